@@ -1,0 +1,94 @@
+"""A statement with its assumptions: what the prover and the sampler are both given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from symreg.errors import InputError
+from symreg.terms import build
+from symreg.terms.term import SCOPE, Op, Term
+from symreg.terms.walk import conjuncts, substitute, with_args
+
+MAX_EXPANDED_SIZE = 200_000
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`goal` holds for all real values that meet `facts`, wherever it is defined."""
+
+    goal: Term
+    facts: tuple[Term, ...] = ()
+    # Consequences of the facts, already established. Only the prover uses them.
+    lemmas: tuple[Term, ...] = ()
+    # Definitions that pick a special case in which facts that are hard to draw hold.
+    # Only the sampler uses them.
+    example: tuple[Term, ...] = ()
+
+    @cached_property
+    def expanded(self) -> Claim:
+        """The same claim with every definition written out, and its facts one by one."""
+        facts = list(conjuncts(*self.facts))
+        expand = expander(facts)
+        kept = [fact for fact in facts if fact.op is not Op.DEFINE]
+        return Claim(
+            expand(self.goal),
+            tuple(map(expand, kept)),
+            tuple(map(expand, conjuncts(*self.lemmas))),
+            self.example,
+        )
+
+
+def expander(facts: Iterable[Term]) -> Callable[[Term], Term]:
+    """A function that writes out the definitions among `facts`.
+
+    A definition is shorthand, so what it stands for does fall under a binder: with z = wx,
+    the derivative of z by w is x. A defined symbol that is itself bound is left alone.
+    """
+    meanings = {_name(fact.args[0]): fact.args for fact in facts if fact.op is Op.DEFINE}
+    done: dict[tuple[Term, frozenset[Term]], Term] = {}
+    open_names: list[tuple[Op, str]] = []
+
+    def visit(term: Term, bound: frozenset[Term]) -> Term:
+        if (term, bound) not in done:
+            done[term, bound] = result = written_out(term, bound)
+            if result.size > MAX_EXPANDED_SIZE:
+                raise InputError(f"the definitions expand to over {MAX_EXPANDED_SIZE} symbols")
+        return done[term, bound]
+
+    def written_out(term: Term, bound: frozenset[Term]) -> Term:
+        if term.op in SCOPE:
+            variable, end = term.args[0], 1 + SCOPE[term.op]
+            inner = bound | {variable} if _name(variable) in meanings else bound
+            scoped = [visit(arg, inner) for arg in term.args[1:end]]
+            return with_args(term, [variable, *scoped, *(visit(a, bound) for a in term.args[end:])])
+        args = [visit(arg, bound) for arg in term.args]
+        if term in bound or _name(term) not in meanings:
+            return with_args(term, args)
+        head, body = meanings[_name(term)]
+        if _name(term) in open_names:
+            raise InputError(f"{term.data} is defined in terms of itself")
+        if [part.shape for part in (head, *head.args)] != [part.shape for part in (term, *args)]:
+            raise InputError(f"{term.data} is used with other arguments than it is defined for")
+        open_names.append(_name(term))
+        body = visit(body, bound | {p for p in head.args if _name(p) in meanings})
+        open_names.pop()
+        return substitute(body, dict(zip(head.args, args)))
+
+    return lambda term: visit(term, frozenset()) if meanings else term
+
+
+def instance(statement: Term, *values: Term) -> Term:
+    """What a FORALL says of these values: its conclusion, if they lie in its domain."""
+    domains = []
+    for value in values:
+        variable, body, domain = statement.args
+        _, value = build.equal(variable, value).args
+        statement = substitute(body, {variable: value})
+        domains += conjuncts(substitute(domain, {variable: value}))
+    return build.implies(build.all_of(*domains), statement) if domains else statement
+
+
+def _name(term: Term) -> tuple[Op, str]:
+    return term.op, term.data

@@ -1,0 +1,101 @@
+"""Looking through terms and replacing their parts."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from symreg.terms.sizes import size
+from symreg.terms.term import SCOPE, Op, Term
+
+
+def subterms(*terms: Term) -> Iterator[Term]:
+    """Each distinct part once, in reading order, a whole before its parts."""
+    seen: set[Term] = set()
+    stack = list(reversed(terms))
+    while stack:
+        term = stack.pop()
+        if term not in seen:
+            seen.add(term)
+            yield term
+            stack.extend(reversed(term.args))
+
+
+def contains(term: Term, *ops: Op) -> bool:
+    return any(part.op in ops for part in subterms(term))
+
+
+def symbols(*terms: Term) -> list[Term]:
+    """The free symbols, in reading order."""
+    free = frozenset[Term]().union(*[term.free for term in terms])
+    return [part for part in subterms(*terms) if part in free]
+
+
+def size_symbols(*terms: Term) -> list[Term]:
+    """The symbols that shapes name. Each is a natural number, with no assumption needed."""
+    return symbols(*dict.fromkeys(side for part in subterms(*terms) for side in part.shape))
+
+
+def conjuncts(*statements: Term) -> Iterator[Term]:
+    for statement in statements:
+        if statement.op is Op.AND:
+            yield from conjuncts(*statement.args)
+        else:
+            yield statement
+
+
+def with_args(term: Term, args: Iterable[Term]) -> Term:
+    """The same node on other arguments, which must have the shapes of the old ones."""
+    return Term(term.op, tuple(args), term.data, term.shape)
+
+
+def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
+    """Apply a shape-keeping rule to every part, innermost first, blind to binders."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part not in done:
+            done[part] = rule(with_args(part, map(visit, part.args)) if part.args else part)
+        return done[part]
+
+    return visit(term)
+
+
+def fresh(like: Term, *taken: Term) -> Term:
+    """A symbol named after `like`, of its shape, that is not free in `taken`."""
+    names = {symbol.data for term in taken for symbol in term.free}
+    name = like.data
+    while name in names:
+        name += "'"
+    return Term(Op.SYMBOL, (), name, like.shape)
+
+
+def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
+    """Replace free symbols, all at once, renaming a bound variable that would capture one."""
+    done: dict[Term, Term] = {}
+
+    def visit(part: Term) -> Term:
+        if part.free.isdisjoint(values):
+            return part
+        if part.op is Op.SYMBOL:
+            return values[part]
+        if part not in done:
+            done[part] = with_args(part, bound(part) if part.op in SCOPE else map(visit, part.args))
+        return done[part]
+
+    def bound(part: Term) -> list[Term]:
+        variable, end = part.args[0], 1 + SCOPE[part.op]
+        inner = {old: new for old, new in values.items() if old in part.free and old != variable}
+        if any(variable in new.free for new in inner.values()):
+            inner[variable] = fresh(variable, *part.args, *inner.values())
+        scoped = [substitute(arg, inner) for arg in part.args[:end]]
+        return [*scoped, *map(visit, part.args[end:])]
+
+    return visit(term)
+
+
+def resize(term: Term, sizes: Mapping[Term, Term]) -> Term:
+    """Replace size symbols everywhere, shapes included."""
+
+    def resized(part: Term) -> Term:
+        rows, columns = (size(substitute(side, sizes)) for side in part.shape)
+        return Term(part.op, part.args, part.data, (rows, columns))
+
+    return rewrite(substitute(term, sizes), resized)

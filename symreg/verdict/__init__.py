@@ -1,0 +1,1 @@
+"""Turning the answers of the prover and the sampler into a verdict."""

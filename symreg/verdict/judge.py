@@ -1,0 +1,60 @@
+"""The one place that can say `proved`."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+
+from symreg.errors import SoundnessError
+from symreg.prove import Proof, Stuck, prove
+from symreg.sample import Counterexample, Sampling, sample
+from symreg.terms import Claim
+from symreg.verdict.status import Status
+
+SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What is known about one claim. `claim` is None only if its shapes do not fit."""
+
+    status: Status
+    claim: Claim | None
+    proof: Proof | None = None
+    counterexample: Counterexample | None = None
+    points: int = 0  # sampled points at which the claim held
+    reason: str = ""  # why there is no proof, or which shapes do not fit
+    reading: tuple[str, ...] = ()  # what the reader inferred, a line each
+
+    @cached_property
+    def suggestion(self) -> str | None:
+        """One edit or one more assumption under which a refuted claim is proved."""
+        from symreg.verdict.suggest import suggest
+
+        return suggest(self.claim) if self.status is Status.REFUTED and self.claim else None
+
+
+def judge(claim: Claim, seed: int = 0, seconds: float = SECONDS) -> Verdict:
+    """Ask both judges, cheaply at first and then with their whole budgets."""
+    start = time.monotonic()
+    sampling = sample(claim, thorough=False, seed=seed, deadline=start + seconds / 2)
+    found = sampling.counterexample is not None
+    attempt = prove(claim, thorough=not found, deadline=time.monotonic() + seconds / 2)
+    if not found and not (isinstance(attempt, Proof) and sampling.held):
+        sampling = sample(claim, thorough=True, seed=seed, deadline=time.monotonic() + seconds / 2)
+    return _verdict(claim, attempt, sampling)
+
+
+def _verdict(claim: Claim, attempt: Proof | Stuck, sampling: Sampling) -> Verdict:
+    proof = attempt if isinstance(attempt, Proof) else None
+    if counterexample := sampling.counterexample:
+        if proof and not counterexample.on_kink:
+            raise SoundnessError(f"symreg both proved and refuted {claim}: {counterexample}")
+        return Verdict(Status.REFUTED, claim, counterexample=counterexample)
+    # Without a point that meets the assumptions, a proof may be about nothing at all.
+    if not sampling.held:
+        return Verdict(Status.UNKNOWN, claim, reason=sampling.reason)
+    if isinstance(attempt, Stuck):
+        return Verdict(Status.TESTED, claim, points=sampling.held, reason=attempt.reason)
+    return Verdict(Status.PROVED, claim, proof, points=sampling.held)

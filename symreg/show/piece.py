@@ -1,0 +1,53 @@
+"""A typeset part of a formula, and when it needs brackets."""
+
+import re
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+
+class Level(IntEnum):
+    """How tightly a piece holds together, loosest first."""
+
+    QUANTIFIED = auto()
+    IMPLICATION = auto()
+    OR = auto()
+    AND = auto()
+    RELATION = auto()
+    SUM = auto()
+    NEGATIVE = auto()
+    GREEDY = auto()  # min f, which would take in a "+ g" after it
+    INFIX = auto()  # A ⊙ B
+    OPEN = auto()  # ∑ aᵢ, which would take in a factor after it
+    PRODUCT = auto()
+    FACTOR = auto()  # a fraction or a power, which takes no script
+    ATOM = auto()
+
+
+class Piece(NamedTuple):
+    source: str
+    level: Level = Level.ATOM
+
+    def within(self, level: Level) -> str:
+        """The source, in brackets if the piece is looser than its place needs."""
+        return self.source if self.level >= level else enclosed(self.source)
+
+
+_TALL = re.compile(r"\\(frac|binom|sum|prod|int|begin|left|lim|min|max|operatorname\*)[^a-z(]")
+
+
+def enclosed(source: str, left: str = "(", right: str = ")") -> str:
+    if _TALL.search(source):
+        left, right = rf"\left{left}", rf"\right{right}"
+    return f"{left}{' ' * left[-1].isalpha()}{source}{' ' * right[-1].isalpha()}{right}"
+
+
+def script(mark: str, source: str) -> str:
+    """A subscript or superscript, with braces where they are needed."""
+    return mark + (source if len(source) == 1 or source == r"\top" else f"{{{source}}}")
+
+
+def scripts_of(name: str) -> set[str]:
+    """Which of ^ and _ a name already carries."""
+    while (outer := re.sub(r"\{[^{}]*\}", "", name)) != name:
+        name = outer
+    return set(name.replace("'", "^")) & set("^_")

@@ -1,0 +1,193 @@
+"""LaTeX formulas as one line of Unicode, spaced as TeX would space them."""
+
+import re
+import unicodedata
+from collections import deque
+from typing import NamedTuple
+
+from symreg.show.source import INLINE_MATHS, TOKEN
+
+
+def _table(pairs: str) -> dict[str, str]:
+    words = pairs.split()
+    return dict(zip(words[::2], words[1::2]))
+
+
+_GREEK = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho"
+_GREEK += " varsigma sigma tau upsilon phi chi psi omega"
+LETTERS = {
+    **{f"\\{name.title()}": chr(ord("Α") + k) for k, name in enumerate(_GREEK.split())},
+    **{f"\\{name}": chr(ord("α") + k) for k, name in enumerate(_GREEK.split())},
+    **_table(r"\varepsilon ε \vartheta ϑ \varphi φ \varrho ϱ \ell ℓ \infty ∞ \partial ∂ \nabla ∇"),
+    **_table(r"\top T \ast * \star * \prime ′ ' ′ \dagger † \dots … \ldots … \cdots ⋯ \cdot ·"),
+    **_table(r"\% % \# # \_ _ \emptyset ∅ \lnot ¬ \neg ¬ \| ‖"),
+}
+# For each kind of atom, its commands and what they print.
+SIGNS = {
+    "binary": _table(r"+ + - − \pm ± \times × \odot ⊙ \otimes ⊗ \circ ∘ \cup ∪ \cap ∩"),
+    "relation": _table(
+        r"= = < < > > \lt < \gt > \ne ≠ \neq ≠ \le ≤ \leq ≤ \ge ≥ \geq ≥ \approx ≈ \sim ∼ \ll ≪"
+        r" \gg ≫ \prec ≺ \preceq ⪯ \succ ≻ \succeq ⪰ \in ∈ \notin ∉ \subset ⊂ \subseteq ⊆ \to →"
+        r" \rightarrow → \leftarrow ← \gets ← \mapsto ↦ \implies ⟹ \Rightarrow ⇒ \iff ⟺ \mid |"
+        r" \propto ∝ \equiv ≡ \perp ⊥"
+    ),
+    "open": _table(r"( ( [ [ \{ { \lVert ‖ \lvert | \lfloor ⌊ \lceil ⌈ \langle ⟨"),
+    "close": _table(r") ) ] ] \} } \rVert ‖ \rvert | \rfloor ⌋ \rceil ⌉ \rangle ⟩ ! !"),
+    "large": _table(r"\sum ∑ \prod ∏ \int ∫"),
+    "comma": _table(r", , ; ; : : & , \\ ;"),
+    "space": dict.fromkeys([r"\,", r"\;", r"\:", "\\ ", "~", r"\quad", r"\qquad"], " "),
+}
+ACCENTS = _table(
+    "\\hat \u0302 \\widehat \u0302 \\tilde \u0303 \\widetilde \u0303 \\bar \u0304 "
+    "\\overline \u0304 \\dot \u0307 \\ddot \u0308 \\check \u030c \\vec \u20d7"
+)
+FONTS = {
+    **_table(r"\mathbb DOUBLE-STRUCK \mathcal SCRIPT \mathscr SCRIPT \mathfrak FRAKTUR"),
+    **_table(r"\mathbf BOLD \boldsymbol BOLD \bm BOLD \mathsf PLAIN \mathit PLAIN"),
+}
+ENVIRONMENTS = {"cases": "{}", "bmatrix": "[]", "pmatrix": "[]", "vmatrix": "||"}
+RAISED = dict(zip("0123456789+−=()*′†Tβγδθφχ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾*′†ᵀᵝᵞᵟᶿᵠᵡ"))
+RAISED |= dict(zip("abcdefghijklmnoprstuvwxyzDKMN", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴰᴷᴹᴺ"))
+LOWERED = dict(zip("0123456789+−=(),aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"))
+SIMPLE_FRACTIONS = _table("1/2 ½ 1/3 ⅓ 2/3 ⅔ 1/4 ¼ 3/4 ¾")
+_SILENT = re.compile(r"\\(left|right|[bB]igg?[lr]?|(no)?limits|(display|text)style|!)")
+
+
+class _Atom(NamedTuple):
+    text: str
+    kind: str = "letter"  # a key of SIGNS, or "word", "fraction" or "trailing" (as in x^τ)
+
+
+def plain(source: str) -> str:
+    """A formula in Unicode. A command that is not known prints as its name."""
+    source = re.sub(r"\\(left|right)\.|&(?=\s*(\\text|=))", "~", source)
+    tokens = deque(token for token in TOKEN.findall(source) if not _SILENT.fullmatch(token))
+    atoms = []
+    while tokens:
+        atoms += _group(tokens)
+    return _joined(atoms)
+
+
+def plain_prose(sentence: str) -> str:
+    """A sentence with its $formulas$ in Unicode."""
+    return INLINE_MATHS.sub(lambda match: plain(match[1]), sentence)
+
+
+def _group(tokens: deque[str]) -> list[_Atom]:
+    atoms: list[_Atom] = []
+    while tokens and (token := tokens.popleft()) != "}" and not token.startswith(r"\end{"):
+        if token in ("^", "_"):
+            atoms.append(_scripted(atoms.pop() if atoms else _Atom(""), token, _argument(tokens)))
+        else:
+            atoms += _atoms(token, tokens)
+    return atoms
+
+
+def _argument(tokens: deque[str]) -> list[_Atom]:
+    if tokens and tokens[0][0].isdigit() and len(digits := tokens[0]) > 1:
+        tokens[0] = digits[1:]  # as in \frac12
+        return [_Atom(digits[0])]
+    return _atoms(tokens.popleft(), tokens) if tokens else []
+
+
+def _atoms(token: str, tokens: deque[str]) -> list[_Atom]:
+    command, _, word = token.removesuffix("}").partition("{")
+    if token == "{":
+        return _group(tokens)
+    if token in LETTERS:
+        return [_Atom(LETTERS[token])]
+    for kind, signs in SIGNS.items():
+        if token in signs:
+            return [_Atom(signs[token], kind)]
+    if command in FONTS:
+        letters = word or _joined(_argument(tokens))
+        return [_Atom("".join(_in_font(letter, FONTS[command]) for letter in letters))]
+    if token in ACCENTS:
+        return [_Atom(unicodedata.normalize("NFC", _joined(_argument(tokens)) + ACCENTS[token]))]
+    if token in (r"\frac", r"\tfrac", r"\dfrac"):
+        return [_fraction(_argument(tokens), _argument(tokens))]
+    if token == r"\binom":
+        return [_Atom(f"C({_joined(_argument(tokens))}, {_joined(_argument(tokens))})")]
+    if token == r"\sqrt":
+        return [_Atom("√" + (root := _tight(_argument(tokens))), _ending(root))]
+    if command == r"\begin":
+        left, right = ENVIRONMENTS.get(word, ("", ""))
+        return [_Atom(left, "open"), *_group(tokens), _Atom(right, "close")]
+    if command in (r"\text", r"\textrm"):
+        return [_Atom(word, "space" if word != word.strip() else "letter")]
+    name = word.replace(r"\,", "") or token.lstrip("\\")
+    return [_Atom(name, "word" if len(name) > 1 and name[0].isalpha() else "letter")]
+
+
+def _in_font(letter: str, font: str) -> str:
+    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(letter, ""))
+    for candidate in (f"MATHEMATICAL {font} {name}", f"{font} {name}"):
+        try:
+            return unicodedata.lookup(candidate)
+        except KeyError:
+            continue
+    return letter
+
+
+def _scripted(base: _Atom, mark: str, script: list[_Atom]) -> _Atom:
+    small, letters = RAISED if mark == "^" else LOWERED, _joined(script).replace(" ", "")
+    kind = "large" if base.kind == "word" and mark == "_" else base.kind
+    kind = "letter" if kind in ("close", "trailing") else kind
+    if all(letter in small for letter in letters):
+        return _Atom(base.text + "".join(small[letter] for letter in letters), kind)
+    if len(script) > 1:
+        enclosed = letters[0] == "(" and letters.find(")") == len(letters) - 1
+        letters = letters if enclosed else f"({_joined(script)})"
+    return _Atom(base.text + mark + letters, _ending(letters) if kind == "letter" else kind)
+
+
+def _ending(text: str) -> str:
+    return "letter" if text.endswith(")") else "trailing"
+
+
+def _fraction(top: list[_Atom], bottom: list[_Atom]) -> _Atom:
+    above = _joined(top)
+    if any(atom.kind in ("binary", "fraction", "large") for atom in _outermost(top)):
+        above = f"({above})"
+    if bottom and bottom[0].text in ("∂", "d") and above[:1] == bottom[0].text and len(bottom) > 1:
+        return _Atom(f"{above}/{_joined(bottom)}", "large" if len(top) == 1 else "fraction")
+    text = f"{above}/{_tight(bottom)}"
+    return _Atom(SIMPLE_FRACTIONS[text]) if text in SIMPLE_FRACTIONS else _Atom(text, "fraction")
+
+
+def _outermost(atoms: list[_Atom]) -> list[_Atom]:
+    """The atoms outside all brackets; an opening bracket stands for what it holds."""
+    outer, depth = [], 0
+    for atom in atoms:
+        if depth == 0:
+            outer.append(atom)
+        closes = atom.kind != "open" and atom.text[:1] in tuple(")]}‖|⌋⌉⟩")
+        depth = max(0, depth + (atom.kind == "open") - closes)
+    return outer
+
+
+def _tight(atoms: list[_Atom]) -> str:
+    """The atoms, in brackets unless they already read as one thing."""
+    kinds = [atom.kind for atom in _outermost(atoms)]
+    one = kinds in (["letter"], ["trailing"], ["open"], ["word", "open"])
+    return _joined(atoms) if one else f"({_joined(atoms)})"
+
+
+def _joined(atoms: list[_Atom]) -> str:
+    edge, parts = _Atom("", "open"), []
+    values = ("letter", "trailing", "close", "fraction")
+    for before, (text, kind), after in zip([edge, *atoms], atoms, [*atoms[1:], _Atom("", "close")]):
+        follows = before.kind in values
+        precedes = after.kind in ("letter", "trailing", "open", "fraction", "word", "large")
+        if kind == "fraction" and (follows or precedes):
+            text = f"({text})"
+        elif kind == "relation" or (kind == "binary" and (follows or before.kind == "word")):
+            text = f" {text} "
+        elif kind in ("word", "large"):
+            text = (
+                " " * follows + text + " " * (precedes and (kind, after.kind) != ("word", "open"))
+            )
+        elif kind == "comma" or (kind == "trailing" and precedes):
+            text += " "
+        parts.append(text)
+    return re.sub(" +", " ", "".join(parts)).strip()

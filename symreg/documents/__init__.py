@@ -1,0 +1,1 @@
+"""Finds the wrong step in notes: files in, one finding for each link out."""

@@ -1,0 +1,103 @@
+"""Finding the documents under some paths, and reading each with its course's settings."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from pathlib import Path
+
+from symreg.documents.sources.files import MAX_NOTEBOOK_BYTES, Includes, read_text
+from symreg.documents.sources.latex import read_latex
+from symreg.documents.sources.macros import Macros
+from symreg.documents.sources.pieces import Piece, Place
+from symreg.documents.sources.settings import (
+    SITE_CONFIGS,
+    Settings,
+    add_yaml_macros,
+    nearest,
+    settings_for,
+)
+from symreg.errors import InputError
+
+LATEX = (".tex", ".ltx", ".rnw")
+SUFFIXES = (*LATEX, ".md", ".markdown", ".mdx", ".myst", ".qmd", ".rmd", ".txt", ".ipynb")
+_GENERATED = ("_build", "_site", "_book", "node_modules", "venv", "site-packages")
+
+
+@dataclass(frozen=True)
+class Document:
+    path: Path
+    pieces: tuple[Piece, ...] = ()
+    included: tuple[Path, ...] = ()
+    error: str = ""  # why it could not be read at all
+
+
+def read_documents(paths: Iterable[Path]) -> list[Document]:
+    """A file that another one includes is read there, with its macros, and not again."""
+    files = {os.path.realpath(file): file for path in paths for file in _files(path)}
+    documents = {key: _document(file) for key, file in files.items()}
+    parts: set[str] = set()
+    for key in sorted(documents, key=lambda key: -len(documents[key].included)):
+        if key not in parts:
+            parts.update(map(os.path.realpath, documents[key].included))
+    return [document for key, document in documents.items() if key not in parts]
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if not os.path.isdir(path):
+        yield path
+        return
+    found: list[Path] = []
+    for folder, folders, names in os.walk(path):
+        folders[:] = [name for name in folders if name[0] != "." and name not in _GENERATED]
+        wanted = [Path(folder, name) for name in names if name.lower().endswith(SUFFIXES)]
+        settings = settings_for(Path(folder))
+        found += [file for file in wanted if file.name[0] != "." and not _excluded(file, settings)]
+    if not found:
+        raise InputError(f"{path}: no documents here ({', '.join(SUFFIXES)})")
+    yield from sorted(found)
+
+
+def _excluded(file: Path, settings: Settings) -> bool:
+    if settings.path is None:
+        return False
+    name = Path(os.path.relpath(file.parent.resolve() / file.name, settings.path.parent)).as_posix()
+    return any(fnmatch(name, p) or fnmatch(name, p.rstrip("/") + "/*") for p in settings.exclude)
+
+
+def _document(path: Path) -> Document:
+    macros, includes = Macros(), Includes(path)
+    try:
+        if os.path.exists(path) and path.suffix.lower() not in SUFFIXES:
+            raise InputError(f"{path}: not a kind of file that check reads ({', '.join(SUFFIXES)})")
+        pieces = [*_shared(path, macros), *_pieces(includes, macros)]
+    except InputError as error:
+        return Document(path, error=str(error))
+    return Document(path, (*pieces, *macros.problems), tuple(includes.seen))
+
+
+def _shared(path: Path, macros: Macros) -> Iterator[Piece]:
+    """Load the course's macros, and give its assumptions as if they headed the document."""
+    if path.suffix.lower() not in LATEX and (site := nearest(path.parent, *SITE_CONFIGS)):
+        add_yaml_macros(read_text(site), macros)
+    settings = settings_for(path.parent)
+    if settings.path:
+        for name in settings.macros:
+            source = settings.path.parent / name
+            _pieces(Includes(source), macros)
+        place = Place(str(settings.path), 1)
+        for text in settings.assume:
+            yield from macros.directives(f"symreg: assume {text}", place)
+
+
+def _pieces(includes: Includes, macros: Macros) -> list[Piece]:
+    path = includes.root
+    if path.suffix.lower() in (*LATEX, ".sty", ".cls"):
+        return read_latex(read_text(path), includes, macros)
+    from symreg.documents.sources.markdown import read_markdown, read_notebook
+
+    if path.suffix.lower() == ".ipynb":
+        return list(read_notebook(read_text(path, MAX_NOTEBOOK_BYTES), includes, macros))
+    return list(read_markdown(read_text(path), Place(str(path), 1), includes, macros))

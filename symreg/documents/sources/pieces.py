@@ -1,0 +1,64 @@
+"""What every kind of document is turned into: a flat list of pieces, each with its place."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+    cell: int | None = None  # in a notebook, counted from 1; `line` then counts within it
+
+    def down(self, lines: int) -> Place:
+        return Place(self.file, self.line + lines, self.cell)
+
+    def __str__(self) -> str:
+        cell = "" if self.cell is None else f"cell {self.cell}:"
+        return f"{self.file}:{cell}{self.line}"
+
+
+@dataclass(frozen=True)
+class Prose:
+    text: str  # a blank line ends a paragraph
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str  # with the author's macros written out
+    display: bool
+    offsets: tuple[int, ...]  # where in `text` each of `places` begins
+    places: tuple[Place, ...]
+
+    def place(self, offset: int = 0) -> Place:
+        return self.places[bisect_right(self.offsets, offset) - 1]
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The start of a section or a slide."""
+
+
+@dataclass(frozen=True)
+class Directive:
+    """A comment that starts with `symreg:`."""
+
+    text: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Part of a document that could not be used. The rest still is."""
+
+    message: str
+    place: Place
+    is_error: bool = True
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.message}"
+
+
+Piece = Prose | Formula | Heading | Directive | Problem

@@ -1,0 +1,87 @@
+"""What a course shares between its documents: symreg.toml, and MathJax macros in YAML."""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from symreg.documents.sources.files import read_text
+from symreg.documents.sources.macros import Macros
+from symreg.errors import InputError
+
+CONFIG_NAME = "symreg.toml"
+SITE_CONFIGS = ("_config.yml", "myst.yml", "_quarto.yml")
+
+
+@dataclass(frozen=True)
+class Settings:
+    path: Path | None = None
+    assume: tuple[str, ...] = ()
+    macros: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+
+def nearest(folder: Path, *names: str) -> Path | None:
+    """The closest file of such a name, here or above, within the repository."""
+    folder = folder.resolve()
+    for parent in (folder, *folder.parents):
+        for name in names:
+            if os.path.isfile(parent / name):
+                return parent / name
+        if os.path.exists(parent / ".git"):
+            break
+    return None
+
+
+def settings_for(folder: Path) -> Settings:
+    path = nearest(folder, CONFIG_NAME)
+    if path is None:
+        return Settings()
+    try:
+        table = tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from None
+    for key, value in table.items():
+        if key not in ("assume", "macros", "exclude"):
+            raise InputError(f"{path}: unknown key {key!r}; the keys are assume, macros, exclude")
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise InputError(f"{path}: {key} must be a list of strings")
+    return Settings(path, **{key: tuple(value) for key, value in table.items()})
+
+
+def add_yaml_macros(text: str, macros: Macros) -> None:
+    """Add the macros under any `macros` or `math` key. YAML that does not parse has none."""
+    if "\\" not in text:
+        return
+    import yaml
+
+    try:
+        tree = yaml.load(text, yaml.BaseLoader)  # builds strings, lists and dicts only
+    except (yaml.YAMLError, RecursionError):
+        return
+    for table in _macro_tables(tree):
+        for name, meaning in table.items():
+            name = "\\" + name.lstrip("\\")
+            match meaning:
+                case str(body) | [str(body)] | {"macro": str(body)}:
+                    macros.define(name, body, max(map(int, re.findall(r"#(\d)", body)), default=0))
+                case [str(body), str(count), *rest] if re.fullmatch("[0-9]", count):
+                    default = next((item for item in rest if isinstance(item, str)), None)
+                    macros.define(name, body, int(count), default)
+
+
+def _macro_tables(tree: Any) -> Iterator[dict[str, Any]]:
+    seen, stack = set(), [tree]
+    while stack:
+        node = stack.pop()
+        if isinstance(node, dict) and id(node) not in seen:
+            seen.add(id(node))
+            for key, value in node.items():
+                if key.lower() in ("macros", "math") and isinstance(value, dict):
+                    yield value
+                stack.append(value)

@@ -1,0 +1,129 @@
+"""TeX tokens that remember their place, and a queue to read them from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pylatexenc.latexwalker import LatexWalker, LatexWalkerEndOfStream
+from pylatexenc.macrospec import LatexContextDb
+
+from symreg.documents.sources.pieces import Formula, Place
+
+PARAGRAPH = "\n\n"
+
+
+class Token(NamedTuple):
+    text: str  # a character, a command with its backslash, or a comment with its %
+    place: Place
+    builtin: bool = False  # kept by \let from before the name was redefined
+
+    @property
+    def is_word_command(self) -> bool:
+        return self.text[0] == "\\" and self.text[1:].isalpha()
+
+
+def tokenize(text: str, place: Place) -> Iterator[Token]:
+    walker = LatexWalker(text, latex_context=LatexContextDb())
+    state = walker.make_parsing_state()
+    position = counted = 0
+    while True:
+        try:
+            token = walker.get_token(position, environments=False, parsing_state=state)
+        except LatexWalkerEndOfStream:
+            return
+        if token.pre_space:
+            yield Token(" ", place)
+        if lines := text.count("\n", counted, token.pos):
+            place = place.down(lines)
+        counted, position = token.pos, token.pos + token.len
+        if token.tok == "macro":
+            name = _ascii_name(token.arg)
+            position = token.pos + 1 + len(name)
+            yield Token("\\" + name, place)
+        elif token.arg == "$$":  # may be the end of one formula and the start of the next
+            yield from [Token("$", place)] * 2
+        else:
+            yield Token("%" + token.arg if token.tok == "comment" else token.arg, place)
+
+
+def _ascii_name(name: str) -> str:
+    r"""TeX ends a name at a letter outside ASCII, as in \cdotα."""
+    return name if name.isascii() else name[: max(1, [c.isascii() for c in name].index(False))]
+
+
+def spelled(tokens: Iterable[Token]) -> str:
+    return "".join(token.text for token in tokens).strip()
+
+
+def formula(tokens: list[Token], display: bool) -> Formula:
+    parts: list[str] = []
+    offsets: list[int] = []
+    places: list[Place] = []
+    length, after_command = 0, False
+    for token in tokens:
+        text = " " if token.text.isspace() else token.text
+        if after_command and text[0].isalpha():
+            parts.append(" ")
+            length += 1
+        if not places or places[-1] != token.place:
+            offsets.append(length)
+            places.append(token.place)
+        parts.append(text)
+        length += len(text)
+        after_command = token.is_word_command
+    return Formula("".join(parts), display, tuple(offsets), tuple(places))
+
+
+class Queue:
+    """Tokens yet to be read. Expanding a macro puts more at the front."""
+
+    def __init__(self, tokens: Iterable[Token] = ()) -> None:
+        self.stack = list(tokens)[::-1]
+        # The macro use being written out, the queue's length behind it, and what it has cost.
+        self.outermost: Token | None = None
+        self.floor = self.written = 0
+
+    def __len__(self) -> int:
+        return len(self.stack)
+
+    def push(self, tokens: list[Token]) -> None:
+        self.stack.extend(reversed(tokens))
+
+    def pop(self) -> Token:
+        return self.stack.pop()
+
+    def peek(self) -> str:
+        """The next token that is not a space or a comment, or "" at the end."""
+        return next((t.text for t in reversed(self.stack) if t.text[0] not in " %"), "")
+
+    def take(self, text: str) -> bool:
+        if found := self.peek() == text:
+            self._next_visible()
+        return found
+
+    def argument(self) -> list[Token]:
+        """One token, or what stands in a pair of braces."""
+        if self.take("{"):
+            return self.until("}")
+        return [self._next_visible()] if self.peek() not in ("", "}") else []
+
+    def optional(self, brackets: str = "[]") -> list[Token] | None:
+        return self.until(brackets[1]) if self.take(brackets[0]) else None
+
+    def until(self, closer: str) -> list[Token]:
+        """The tokens before the next `closer` outside braces, which is dropped."""
+        tokens: list[Token] = []
+        depth = 0
+        while self.stack:
+            token = self.stack.pop()
+            if token.text == closer and depth <= 0:
+                break
+            depth += (token.text == "{") - (token.text == "}")
+            tokens.append(token)
+        return tokens
+
+    def _next_visible(self) -> Token:
+        while self.stack[-1].text[0] in " %":
+            self.stack.pop()
+        return self.stack.pop()

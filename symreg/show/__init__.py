@@ -1,11 +1,11 @@
 """Terms as a textbook prints them. The layout is LaTeX; Unicode text is made from that."""
 
-from symreg.show.layout import declarations, latex
+from symreg.show.layout import clauses, declarations, latex
 from symreg.show.source import renamed
 from symreg.show.unicode import plain, plain_prose
 from symreg.terms import Term
 
-__all__ = ["declarations", "latex", "plain", "plain_prose", "renamed", "text"]
+__all__ = ["clauses", "declarations", "latex", "plain", "plain_prose", "renamed", "text"]
 
 
 def text(term: Term) -> str:

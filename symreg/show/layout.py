@@ -367,23 +367,34 @@ def _property(term: Term) -> Piece:
     return Piece(rf"{subject} \text{{ {verb} {quality}}}", Level.RELATION)
 
 
-def _conjunction(term: Term) -> str | Piece:
-    match term.args:
-        case ():
-            return r"\text{true}"
-        case (Term(Op.IS, (i,), "integer"), Term(Op.RELATION, (first, _)), *upper):
-            last = upper[0].args[-1] if upper and upper[0].args else build.INFINITY
-            if last.is_scalar and first.is_scalar and term is build.in_range(i, first, last):
-                start = build.value_of(first)
-                if upper or start is not None:
-                    end = rf"\dots, {latex(last)}" if upper else rf"{(start or 0) + 1}, \dots"
-                    return Piece(f"{latex(i)} = {latex(first)}, {end}", Level.RELATION)
+def clauses(statement: Term) -> list[str]:
+    """The statements that an AND joins. A chain such as 0 < p < 1 stays whole."""
+    if statement.op is not Op.AND:
+        return [latex(statement)]
+    if counted := _index_range(statement):
+        return [counted]
     parts: list[str] = []
-    for before, part in zip((TRUE, *term.args), term.args):
+    for before, part in zip((TRUE, *statement.args), statement.args):
         if before.op is part.op is Op.RELATION and before.args[1] is part.args[0]:
             parts[-1] += f" {_sign(part)} {latex(part.args[1])}"
         else:
             parts.append(_within(part, Level.RELATION))
+    return parts
+
+
+def _index_range(domain: Term) -> str | None:
+    match domain.args:
+        case (Term(Op.IS, (i,), "integer"), Term(Op.RELATION, (first, j), "<="), *upper) if i is j:
+            match upper:
+                case [Term(Op.RELATION, (k, last), "<=")] if k is i:
+                    return rf"{latex(i)} = {latex(first)}, \dots, {latex(last)}"
+                case [] if (start := build.value_of(first)) is not None:
+                    return rf"{latex(i)} = {start}, {start + 1}, \dots"
+    return None
+
+
+def _conjunction(term: Term) -> Piece:
+    parts = clauses(term) or [r"\text{true}"]
     return Piece(r" \text{ and } ".join(parts), Level.AND if parts[1:] else Level.RELATION)
 
 
@@ -401,9 +412,9 @@ def _ranging(variable: Term, domain: Term) -> str:
     """A bound variable with its domain, which alone will do if it is plainly about it."""
     if domain is TRUE:
         return latex(variable)
-    if all(variable in part.args for part in conjuncts(domain)):
-        if domain.op is not Op.RELATION or domain.args[0] is variable:
-            return latex(domain)
+    about_it = all(variable in part.args for part in conjuncts(domain))
+    if about_it and (domain.op is not Op.RELATION or domain.args[0] is variable):
+        return latex(domain)
     return rf"{latex(variable)} \,:\, {latex(domain)}"
 
 

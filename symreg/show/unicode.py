@@ -45,7 +45,7 @@ FONTS = {
     **_table(r"\mathbb DOUBLE-STRUCK \mathcal SCRIPT \mathscr SCRIPT \mathfrak FRAKTUR"),
     **_table(r"\mathbf BOLD \boldsymbol BOLD \bm BOLD \mathsf PLAIN \mathit PLAIN"),
 }
-ENVIRONMENTS = {"cases": "{}", "bmatrix": "[]", "pmatrix": "[]", "vmatrix": "||"}
+ENVIRONMENTS = _table("cases {} bmatrix [] pmatrix [] vmatrix ||")
 RAISED = dict(zip("0123456789+−=()*′†Tβγδθφχ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾*′†ᵀᵝᵞᵟᶿᵠᵡ"))
 RAISED |= dict(zip("abcdefghijklmnoprstuvwxyzDKMN", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴰᴷᴹᴺ"))
 LOWERED = dict(zip("0123456789+−=(),aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"))
@@ -111,8 +111,8 @@ def _atoms(token: str, tokens: deque[str]) -> list[_Atom]:
     if token == r"\sqrt":
         return [_Atom("√" + (root := _tight(_argument(tokens))), _ending(root))]
     if command == r"\begin":
-        left, right = ENVIRONMENTS.get(word, ("", ""))
-        return [_Atom(left, "open"), *_group(tokens), _Atom(right, "close")]
+        fences = ENVIRONMENTS.get(word, "")
+        return [_Atom(fences[:1], "open"), *_group(tokens), _Atom(fences[1:], "close")]
     if command in (r"\text", r"\textrm"):
         return [_Atom(word, "space" if word != word.strip() else "letter")]
     name = word.replace(r"\,", "") or token.lstrip("\\")

@@ -1,0 +1,1 @@
+"""Everything a reader sees: terminal text, JSON, pages, documents, slides and notebooks."""

@@ -1,0 +1,105 @@
+"""What every format says about a step or a verdict. Sentences hold `$...$` formulas."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from symreg.show import clauses, latex
+from symreg.terms import Term
+
+if TYPE_CHECKING:
+    from symreg.script.record import Pitfall, Record, Result, Step
+    from symreg.verdict.judge import Verdict
+
+LEGEND = {
+    "proved": "shown for every size and every value that meets the assumptions",
+    "given": "a definition, an assumption or a named theorem",
+    "tested": "not proved, but true at every sampled point",
+    "refuted": "false, with a counterexample",
+    "unknown": "neither proved nor tested",
+}
+
+
+def formula(item: Step | Result | Pitfall) -> str:
+    """The LaTeX of what is stated."""
+    if item.statement is None:
+        return item.latex
+    return r", \quad ".join(clauses(item.statement))
+
+
+def listed(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def stated(statements: Iterable[Term]) -> str:
+    """Several statements within a sentence."""
+    return listed([f"${clause}$" for each in statements for clause in clauses(each)])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def provisos(step: Step) -> str:
+    """What a step needs beyond the standing assumptions."""
+    parts = ("if", step.supposing), ("provided", step.conditions)
+    return ", ".join(f"{word} {stated(terms)}" for word, terms in parts if terms)
+
+
+def grounds(verdict: Verdict) -> str:
+    """Why a verdict is what it is, to follow its status."""
+    points = counted(verdict.points, "sampled point")
+    if verdict.proof:
+        return f"by {listed(verdict.proof.methods)}; it also held at {points}"
+    if verdict.counterexample:
+        return ", ".join(f"${part}$" for part in verdict.counterexample.latex_parts())
+    return f"held at {points}; no proof: {verdict.reason}" if verdict.points else verdict.reason
+
+
+def details(verdict: Verdict) -> list[tuple[str, str]]:
+    """What a verdict used and how its claim was read, as labelled lines."""
+    lines = []
+    if verdict.proof:
+        lines.append(("using", listed(verdict.proof.theorems)))
+        lines.append(("provided", stated(verdict.proof.conditions)))
+    if verdict.claim:
+        lines.append(("read as", f"${latex(verdict.claim.goal)}$"))
+        lines.append(("assuming", stated(verdict.claim.facts)))
+    lines += [("" if k else "where", line) for k, line in enumerate(verdict.reading)]
+    return [(label, line) for label, line in lines if line]
+
+
+def evidence(step: Step) -> str:
+    """How a step was checked, in whole sentences."""
+    verdict = step.verdict
+    if verdict is None:
+        return {
+            "assumption": "An assumption.",
+            "definition": "A definition.",
+            "theorem": f"A named theorem, cited without proof: {step.source}.",
+            "earlier": f"A result of the derivation {step.source}, where it is {step.status}.",
+        }[step.role]
+    sentences = [f"{verdict.status.title()}{' ' if verdict.proof else ': '}{grounds(verdict)}"]
+    if verdict.proof and verdict.proof.theorems:
+        sentences.append(f"Theorems used: {listed(verdict.proof.theorems)}")
+    sentences += [step.note, verdict.suggestion or ""]
+    return " ".join(sentence(words) for words in sentences if words)
+
+
+def sentence(words: str) -> str:
+    """The words with a capital letter and a full stop."""
+    return words[:1].upper() + words[1:] + "." * (words[-1:] not in ".:?!")
+
+
+def tally(records: Sequence[Record]) -> str:
+    """One line that counts the steps, cross-checks and pitfalls by outcome."""
+    statuses = Counter(str(step.status) for record in records for step in record.steps)
+    by_status = ", ".join(f"{statuses[status]} {status}" for status in LEGEND if statuses[status])
+    parts = [f"{counted(statuses.total(), 'step')}: {by_status}" if statuses else "no steps"]
+    if checks := [check.passed for record in records for check in record.checks]:
+        parts.append(f"{sum(checks)} of {counted(len(checks), 'cross-check')} passed")
+    if pitfalls := [pitfall.passed for record in records for pitfall in record.pitfalls]:
+        parts.append(f"{sum(pitfalls)} of {counted(len(pitfalls), 'pitfall')} refuted")
+    return "; ".join(parts)

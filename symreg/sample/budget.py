@@ -1,0 +1,29 @@
+"""How much work a search may do."""
+
+import time
+from math import inf
+
+from symreg.sample.trouble import Exhausted
+
+STEPS_BETWEEN_CLOCKS = 200
+
+
+class Budget:
+    """Counts steps, so that results do not depend on the machine. The deadline is only a guard."""
+
+    def __init__(self, limit: float, deadline: float) -> None:
+        self.steps, self.limit, self.deadline = 0, limit, deadline
+        self._next_look = STEPS_BETWEEN_CLOCKS
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps >= self._next_look:
+            if self.steps > self.limit:
+                raise Exhausted("steps")
+            if time.monotonic() > self.deadline:
+                raise Exhausted("time")
+            self._next_look = self.steps + STEPS_BETWEEN_CLOCKS
+
+    def lift(self) -> None:
+        """For writing down what has been found, which must not be cut short."""
+        self.limit = self.deadline = inf

@@ -1,0 +1,1 @@
+"""Drawing values that meet a claim's facts exactly."""

@@ -1,0 +1,138 @@
+"""Facts in the form that drawing needs: one statement under its quantifiers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from gmpy2 import mpq
+
+from symreg.sample.evaluate.domains import inside, instances
+from symreg.sample.evaluate.scope import Scope, Truth
+from symreg.sample.numbers.ball import ZERO
+from symreg.terms import Op, Term, build
+from symreg.terms.walk import conjuncts, substitute, subterms, symbols
+
+Binder = tuple[Term, Term]  # a variable and its domain
+
+
+@dataclass(frozen=True)
+class Clause:
+    statement: Term
+    binders: tuple[Binder, ...] = ()
+    hint: bool = False  # not a fact, but a likely way to meet one
+
+    @property
+    def fact(self) -> Term:
+        fact = self.statement
+        for variable, domain in reversed(self.binders):
+            fact = build.for_all(variable, fact, domain)
+        return fact
+
+    def matches(self, scope: Scope, pattern: Sequence[Term], indices: Sequence[int]) -> list[Scope]:
+        """The instances in which the index terms of `pattern` have these values."""
+        scopes = [scope]
+        for variable, domain in self.binders:
+            place = next((k for k, index in enumerate(pattern) if index.free == {variable}), None)
+            if place is None:
+                scopes = [case for s in scopes for case in instances(s, variable, domain)[0]]
+                continue
+            offset = scope.bind(variable, ZERO).value(pattern[place])
+            scopes = [s.bind(variable, mpq(indices[place]) - offset) for s in scopes]
+            scopes = [s for s in scopes if inside(s, domain) is Truth.YES]
+        return [s for s in scopes if all(s.value(i) == k for i, k in zip(pattern, indices))]
+
+    def is_steady(self, pattern: Sequence[Term]) -> bool:
+        """Whether each variable is an index, or one plus a number, so that all instances match."""
+        shifted = [i.args[0] if i.op is Op.ADD and len(i.free) == 1 else i for i in pattern]
+        return all(variable in shifted for variable, _ in self.binders)
+
+
+def clauses_of(fact: Term, binders: tuple[Binder, ...] = ()) -> Iterator[Clause]:
+    for statement in conjuncts(fact):
+        if statement.op is Op.FORALL:
+            variable, body, domain = statement.args
+            yield from clauses_of(body, (*binders, (variable, domain)))
+        elif binders and (premise := premise_of(statement)) and not _is_about_values(premise):
+            variable, domain = binders[-1]
+            narrowed = variable, build.all_of(*conjuncts(domain, premise))
+            yield from clauses_of(statement.args[1], (*binders[:-1], narrowed))
+        else:
+            clause = Clause(_as_equation(statement), binders)
+            yield clause
+            yield from _consequences(clause)
+
+
+def premise_of(statement: Term) -> Term | None:
+    if statement.op is Op.OR and len(statement.args) == 2 and statement.args[0].op is Op.NOT:
+        return statement.args[0].args[0]
+    return None
+
+
+def _is_about_values(premise: Term) -> bool:
+    return any(part.op in (Op.MEMBER, Op.APPLY, Op.ENTRY) for part in subterms(premise))
+
+
+def _as_equation(statement: Term) -> Term:
+    """An equation can be solved, where a property of a compound could only be hoped for."""
+    match statement:
+        case Term(Op.IS, (x,), quality) if x.op not in (Op.SYMBOL, Op.MEMBER):
+            if quality == "symmetric":
+                return build.equal(x, build.transpose(x))
+            if quality == "skew-symmetric":
+                return build.equal(x, build.neg(build.transpose(x)))
+            if quality == "diagonal":
+                return build.equal(x, build.diag(build.diagonal(x)))
+        case Term(Op.RELATION, (Term(Op.POW, (Term(Op.NORM, (x,), "2"), k)), length), "="):
+            if x.columns is build.ONE and build.value_of(k) == 2:
+                return build.equal(build.mul(build.transpose(x), x), length)
+    return statement
+
+
+def _consequences(clause: Clause) -> Iterator[Clause]:
+    """What follows from the clause and is easier to arrange beforehand."""
+    match clause.statement:
+        case Term(Op.IS, (x,), "full column rank"):
+            yield Clause(build.relation(x.columns, "<=", x.rows), hint=True)
+        case Term(Op.IS, (x,), "full row rank"):
+            yield Clause(build.relation(x.rows, "<=", x.columns), hint=True)
+        case Term(Op.RELATION, (Term(Op.MUL, (left, *_)), Term(Op.IDENTITY)), "="):
+            yield Clause(build.relation(left.rows, "<=", left.columns), hint=True)
+        case Term(Op.RELATION, sides, "<=" | "<" | ">=" | ">") if len(clause.binders) == 1:
+            variable = clause.binders[0][0]
+            fixed, varying = sorted(sides, key=lambda side: variable in side.free)
+            for best in symbols(fixed) if varying.is_scalar and variable in varying.free else ():
+                if best.shape == variable.shape and substitute(varying, {variable: best}) is fixed:
+                    slope = build.derivative(variable, varying, best)
+                    yield replace(
+                        clause, statement=build.equal(slope, build.ZERO), binders=(), hint=True
+                    )
+
+
+def leading_member(clause: Clause) -> Term | None:
+    """The member of a family that the clause determines, once the other ones are known."""
+    statement = clause.statement
+    if statement.op is Op.RELATION and statement.data == "=" and statement.args[0].op is Op.MEMBER:
+        left = statement.args[0]
+        others = [m for m in _members(statement.args[1]) if m.data == left.data]
+        if all(_offset(other) < _offset(left) for other in others):
+            return left
+    return max(_members(statement), key=lambda m: (_offset(m), m.data), default=None)
+
+
+def _members(term: Term) -> Iterator[Term]:
+    """The members in a term. A sum is taken at its last index."""
+    if term.op is Op.MEMBER:
+        yield term
+    elif term.op in (Op.SUM, Op.PRODUCT):
+        index, body, _, last = term.args
+        if last is not build.INFINITY:
+            yield from (substitute(member, {index: last}) for member in _members(body))
+    else:
+        for argument in term.args:
+            yield from _members(argument)
+
+
+def _offset(member: Term) -> float:
+    parts = [p for index in member.args for p in (index.args if index.op is Op.ADD else [index])]
+    return float(sum(build.value_of(part) or 0 for part in parts))

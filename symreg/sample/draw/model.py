@@ -1,0 +1,286 @@
+"""The random variables at one point: named laws, and finite tables with the declared moments."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from math import prod
+from typing import TYPE_CHECKING
+
+from gmpy2 import mpq
+
+from symreg.sample.draw import forms
+from symreg.sample.draw.clauses import Clause
+from symreg.sample.draw.declarations import AVERAGES, carrier, is_declaration, law_pattern
+from symreg.sample.draw.forms import Form
+from symreg.sample.draw.settle import Demand, Settler, Unknown, equation_gaps
+from symreg.sample.evaluate import chance
+from symreg.sample.evaluate.chance import Named, Outcome, weighted_sum
+from symreg.sample.evaluate.convergence import Vector
+from symreg.sample.evaluate.laws import LAWS, centred_normal
+from symreg.sample.evaluate.scope import Scope, Truth
+from symreg.sample.evaluate.statements import truth
+from symreg.sample.numbers import matrices
+from symreg.sample.numbers.ball import ONE, ZERO, Number, is_zero
+from symreg.sample.numbers.formal import Formal, Level, monomials
+from symreg.sample.numbers.functions import sqrt
+from symreg.sample.numbers.matrices import Matrix
+from symreg.sample.trouble import NotPolynomial, Rejected, Undefined
+from symreg.terms import Op, Term
+from symreg.terms.walk import contains, subterms
+
+if TYPE_CHECKING:
+    from symreg.sample.draw.point import Point
+
+WEIGHTS = ((1, 1), (1, 2), (1, 1, 2), (1, 2, 3), (2, 1, 1), (1, 1, 1, 1), (1, 9), (1, 3, 4))
+SIMPLE = ("ties", "integers")  # tempers in which a table is kept small
+# The tempers of free means, and whether free covariances may be other than 0, to try in turn.
+FITS = (("integers", True), ("integers", False), ("small", False), ("zero", False))
+
+Cell = tuple[str, tuple[Number, ...], int, int]  # a name, its indices, and an entry
+
+
+class Table:
+    """A source with finitely many results. Its rows are drawn as they are asked for."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, dice = model, model.point.dice
+        weights = (1, 1) if dice.temper in SIMPLE else dice.pick(WEIGHTS)
+        self.chances = [mpq(weight, sum(weights)) for weight in weights]
+        self.rows: dict[Hashable, Vector] = {}
+
+    def row(self, row: Hashable) -> Vector:
+        if row not in self.rows:
+            self.rows[row] = self.model.possible_values(row, len(self.chances))
+        return self.rows[row]
+
+    def moment(self, rows: list[Hashable]) -> Number:
+        if level := self.model.fitting:
+            if len(rows) > 2:
+                raise NotPolynomial("only first and second moments can be fitted")
+            means = [level.variable((self, frozenset([row]), "mean")) for row in rows]
+            return prod(means) + (level.variable((self, frozenset(rows), "")) if rows[1:] else ZERO)
+        return sum(map(prod, zip(self.chances, *map(self.row, rows))), ZERO)
+
+    def value(self, result: Number, row: Hashable) -> Number:
+        return self.row(row)[result]
+
+    def results(self) -> tuple[list[Number], bool]:
+        return list(range(len(self.chances))), True
+
+    def average(self, scope: Scope, function: Callable[[Number], Vector]) -> Vector:
+        return weighted_sum(self.chances, list(map(function, self.results()[0])))
+
+    def rebuild(self, means: dict[Hashable, Number], lower: Matrix, variances: Vector) -> None:
+        """Rows with these means and the covariance LDLᵀ. A result moves along one column of L."""
+        dice = self.model.point.dice
+        active = [k for k, variance in enumerate(variances) if not is_zero(variance)]
+        slots = len(active) + (not active or dice.temper not in SIMPLE and dice.chance(0.5))
+        moves = [(ONE / slots, ZERO, 0)] * (slots - len(active))
+        for k in active:
+            variance = variances[k] * slots
+            up = sqrt(variance)
+            if type(up) is not mpq or (dice.temper not in SIMPLE and dice.chance(0.6)):
+                up = abs(dice.number("integers")) + 1
+            down = variance / up
+            moves += [(down / (up + down) / slots, up, k), (up / (up + down) / slots, -down, k)]
+        self.chances = [probability for probability, _, _ in moves]
+        self.rows = {
+            row: [mean + weights[k] * step for _, step, k in moves]
+            for (row, mean), weights in zip(means.items(), lower)
+        }
+
+
+class Model:
+    outcomes = staticmethod(chance.outcomes)
+
+    def __init__(self, point: Point) -> None:
+        self.point, self.laws = point, point.problem.laws
+        self.tables: dict[Hashable, Table] = {}
+        self.cells: dict[Cell, tuple[Hashable, Table, Hashable]] = {}  # source, table and row
+        self.fitting: Level | None = None  # while set, the moments of tables are indeterminates
+        self._coincide = point.dice.chance(0.3)
+
+    def read(self, scope: Scope, term: Term, indices: tuple[Number, ...]) -> Matrix:
+        outcome, name = scope.outcome, term.data
+        assert outcome is not None
+        if law := self._law(scope, name, indices, entrywise=False):
+            return self._by_law(*law, (name, indices))
+
+        def entry(i: int, j: int) -> Number:
+            if law := self._law(scope, name, (*indices, i + 1, j + 1), entrywise=True):
+                return self._by_law(*law, (name, indices, i, j))[0][0]
+            return outcome.read(*self._cell((name, indices, i, j)))
+
+        return matrices.filled(*scope.sizes(term), entry)
+
+    def _law(
+        self, scope: Scope, name: str, indices: tuple[Number, ...], entrywise: bool
+    ) -> tuple[Scope, Term] | None:
+        clauses = self.laws.laws.get(name) or self.laws.laws.get(self.laws.twins.get(name, ""), ())
+        for clause in clauses:
+            subject = clause.statement.args[0]
+            if (subject.op is Op.ENTRY) == entrywise:
+                for inner in clause.matches(scope, law_pattern(subject), indices):
+                    return inner, clause.statement
+        return None
+
+    def _by_law(self, scope: Scope, law: Term, key: tuple[Hashable, ...]) -> Matrix:
+        outcome, (subject, *parameters) = scope.outcome, law.args
+        assert outcome is not None
+        if any(scope.value(valid) < Truth.LIKELY for valid in LAWS[law.data].valid(*parameters)):
+            raise Undefined("the parameters of a distribution are out of range")
+        if subject.is_scalar:
+            values = tuple(map(scope.value, parameters))
+            shift, scale, standard = LAWS[law.data].form(*values)
+            # Variables of one law that are not said to be independent are sometimes one variable.
+            fixed = not any(isinstance(x, Formal) for x in values) and not self.laws.varies(
+                law.args[-1]
+            )
+            if self._coincide and fixed and self.laws.may_coincide(carrier(subject).data):
+                key = law.data, values[law.data == "normal" :]
+            return [[shift + scale * outcome.read(key, Named(standard))]]
+        factors = matrices.factor_semidefinite(scope.matrix(parameters[1]))
+        assert factors is not None
+        noise = [
+            [ZERO if is_zero(v) else outcome.read((*key, k), Named(centred_normal(v)))]
+            for k, v in enumerate(factors[1])
+        ]
+        return matrices.plus(scope.matrix(parameters[0]), matrices.times(factors[0], noise))
+
+    def _cell(self, cell: Cell) -> tuple[Hashable, Table, Hashable]:
+        if cell not in self.cells:
+            laws, (name, indices, i, j) = self.laws, cell
+            by_member, by_entry = name in laws.split_members, name in laws.split_entries
+            part = indices if by_member else None, (i, j) if by_entry else None
+            own = by_member or by_entry or name in laws.twins
+            source: Hashable = (name, part) if own else laws.groups[name]
+            table, row = source, cell
+            if name in laws.twins:
+                table = laws.twins[name]
+                row = table, () if by_member else indices, *((0, 0) if by_entry else (i, j))
+            if table not in self.tables:
+                self.tables[table] = Table(self)
+            self.cells[cell] = source, self.tables[table], row
+        return self.cells[cell]
+
+    def possible_values(self, row: Hashable, count: int) -> Vector:
+        """Values for one random number, which meet the facts that are about it alone."""
+        assert isinstance(row, tuple)
+        point, about = self.point, self._facts_about(row[0])
+
+        def place(value: Matrix) -> list[Demand]:
+            outcome = Outcome(point.root, {})
+            outcome.known.update({subject: value[0][0] for _, subject in about})
+            return [Demand(outcome, statement, subject) for statement, subject in about]
+
+        temper = point.dice.next_temper()
+        settlers = (Settler(Unknown(Form(1, 1), place), point.dice) for _ in range(count))
+        return [settler.settle(None, temper)[0][0][0] for settler in settlers]
+
+    def _facts_about(self, name: str) -> list[tuple[Term, Term]]:
+        found = []
+        for clause in self.point.problem.late:
+            statement = clause.statement
+            if not self.laws.varies(statement) or contains(statement, *AVERAGES):
+                continue
+            variables = self.laws.variables_in(statement)
+            pieces = [x for x in subterms(statement) if x.is_scalar and carrier(x) in variables]
+            if len(variables) != 1 or len(pieces) != 1 or variables[0].data != name:
+                continue
+            if {v for v, _ in clause.binders}.isdisjoint(_beside(statement, pieces[0])):
+                found.append((statement, pieces[0]))
+        return found
+
+    def truth_of(self, clause: Clause) -> Truth:
+        statement = clause.statement
+        if statement in self.laws.constructed or statement.data == "random":
+            return Truth.YES
+        found = truth(self.point.root, clause.fact)
+        # What was arranged for the instances that were tried is arranged alike for the others.
+        return (
+            Truth.YES
+            if is_declaration(statement)
+            and statement.op is Op.INDEPENDENT
+            and found is Truth.LIKELY
+            else found
+        )
+
+    def fit(self) -> None:
+        """Builds the tables anew, so that the equations between first and second moments hold."""
+        self.fitting = level = Level()
+        equations = []
+        for clause in self.point.problem.late:
+            if clause.statement.data == "=" and not self.laws.varies(clause.statement):
+                with suppress(ArithmeticError):
+                    gaps = list(equation_gaps(self.point.root, clause.fact))
+                    equations += [terms for gap in gaps if any(terms := monomials(gap, level))]
+        self.fitting = None
+        self.point.root.known.clear()
+        if equations and not any(self._fit(level, equations, *way) for way in FITS):
+            raise Rejected
+
+    def _fit(
+        self,
+        level: Level,
+        equations: list[dict[tuple[int, ...], Number]],
+        temper: str,
+        tangled: bool,
+    ) -> bool:
+        dice, names = self.point.dice, level.names
+        rows: dict[Table, list[Hashable]] = defaultdict(list)
+        for table, pair, kind in names:
+            rows[table] += list(pair) if kind else []
+        wished: dict[Hashable, Number] = {}
+        for table, found in rows.items():
+            gram = forms.semidefinite(len(found), lambda: dice.number("integers"), len(found))
+            for i, first in enumerate(found):
+                wished[table, frozenset([first]), "mean"] = (
+                    ZERO if temper == "zero" else dice.number(temper)
+                )
+                for j, second in enumerate(found):
+                    wished[table, frozenset([first, second]), ""] = gram[i][j] * (tangled or i == j)
+        values = [wished[name] for name in names]
+        for kind in ("mean", ""):
+            unknown = [k for k, name in enumerate(names) if name[2] == kind]
+            linear = [_linear_row(terms, unknown, values, known=not kind) for terms in equations]
+            solution = matrices.solve_near(
+                [row for row in linear if row], [values[k] for k in unknown]
+            )
+            if solution is None:
+                return False
+            for k, x in zip(unknown, solution[0]):
+                values[k] = x
+        wished.update(zip(names, values))
+        for table, found in rows.items():
+            spread = [[wished[table, frozenset([a, b]), ""] for b in found] for a in found]
+            if (factors := matrices.factor_semidefinite(spread)) is None:
+                return False
+            table.rebuild({row: wished[table, frozenset([row]), "mean"] for row in found}, *factors)
+        return True
+
+
+def _beside(statement: Term, piece: Term) -> list[Term]:
+    """The leaves of the statement outside the piece."""
+    if statement is piece:
+        return []
+    return [leaf for part in statement.args for leaf in _beside(part, piece)] or (
+        [] if statement.args else [statement]
+    )
+
+
+def _linear_row(
+    terms: dict[tuple[int, ...], Number], unknown: list[int], values: Vector, known: bool
+) -> Vector | None:
+    """The equation as a row in the unknown variables. The others have their values, if `known`."""
+    places = {k: place for place, k in enumerate(unknown)}
+    row = [ZERO] * (len(unknown) + 1)
+    for monomial, c in terms.items():
+        inside = [places[k] for k in monomial if k in places]
+        if len(inside) > 1 or (not known and len(inside) < len(monomial)):
+            return None
+        row[inside[0] if inside else -1] += prod(
+            [values[k] for k in monomial if k not in places], start=c
+        )
+    return row

@@ -1,0 +1,239 @@
+"""One point: a value for every unknown, drawn when it is first needed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from gmpy2 import mpq
+
+from symreg.sample.budget import Budget
+from symreg.sample.draw import functions
+from symreg.sample.draw.clauses import Clause
+from symreg.sample.draw.dice import Dice
+from symreg.sample.draw.forms import Form
+from symreg.sample.draw.model import Model
+from symreg.sample.draw.problem import Problem
+from symreg.sample.draw.settle import Circular, Demand, Settler, Unknown
+from symreg.sample.evaluate.scope import Scope, Truth, Value, as_value, folded
+from symreg.sample.evaluate.statements import truth
+from symreg.sample.numbers import matrices
+from symreg.sample.numbers.ball import ZERO, Ball, Number
+from symreg.sample.numbers.matrices import Matrix
+from symreg.sample.trouble import Rejected, Unsure
+from symreg.terms import Op, Term
+from symreg.terms.walk import conjuncts
+
+MAX_EXACT_BITS = 4000  # a recurrence that squares would soon fill the memory
+MAX_UNROLLED = 600
+STRIDE = 6  # members are drawn this far apart first, which keeps the recursion shallow
+PROBES = ("plain", "fractions", "ties", "plain", "large", "small", "integers", "negative")
+
+# A symbol; a family's name and indices; or a function's name and number of scalar arguments.
+Key = Hashable
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a point. A wish is kept if the facts allow it."""
+
+    seed: int
+    temper: str
+    order: tuple[Term, ...]
+    wishes: Mapping[Key, Matrix] = field(default_factory=dict)
+    thresholds: Sequence[Number] = ()
+
+
+class Point:
+    def __init__(self, problem: Problem, recipe: Recipe, budget: Budget) -> None:
+        self.problem, self.recipe, self.budget = problem, recipe, budget
+        self.dice = Dice(recipe.seed, recipe.temper, recipe.thresholds)
+        self.root = Scope(self)
+        self.values: dict[Key, Matrix] = {}
+        self.drawn: dict[Key, tuple[Term, Form]] = {}
+        self.certainty = Truth.YES  # that the facts hold
+        self.estimated = False  # a value rests on an estimate of its error, not a bound
+        self.on_kink = False
+        self.watcher: Callable[[Scope, Term], None] | None = None
+        self._pending: list[Key] = []
+
+    @cached_property
+    def model(self) -> Model:
+        return Model(self)
+
+    def meet_facts(self) -> None:
+        for unknown in self.recipe.order:
+            if unknown.op is Op.APPLY:
+                sizes = map(self.root.sizes, unknown.args)
+                self._coefficients(unknown, sum(rows * columns for rows, columns in sizes))
+            else:
+                self.value_of(unknown, ())
+        if self.problem.laws.names:
+            self.model.fit()
+        for clause in self.problem.late:
+            self._check(clause)
+
+    def _check(self, clause: Clause) -> None:
+        if clause.hint:
+            return
+        found = (
+            self.model.truth_of(clause)
+            if self.problem.laws.names
+            else truth(self.root, clause.fact)
+        )
+        if found < Truth.LIKELY:
+            raise Rejected
+        # A fact that is met member by member holds beyond the instances that were just tried.
+        rules = (rule for rules in self.problem.recurrences.values() for rule in rules)
+        if not any(c is clause and c.is_steady(lead.args) for c, lead in rules):
+            self.certainty = min(self.certainty, found)
+
+    def value_of(self, term: Term, indices: tuple[int, ...]) -> Matrix:
+        key = (term.data, indices) if term.op is Op.MEMBER else term
+        if key in self.values:
+            if key in self._pending[:-1]:
+                raise Circular("the members of a family depend on each other")
+            return self.values[key]
+        if term.op is Op.MEMBER:
+            return self._member(key, term, indices)
+        return self._draw(key, term, self._owned_by(term), counter=term in self.problem.counters)
+
+    def _owned_by(self, term: Term) -> Callable[[], list[Demand]] | None:
+        clauses = self.problem.owned(self.recipe.order).get(term, ())
+        demands = [Demand(self.root, clause.fact, term, clause.hint) for clause in clauses]
+        return (lambda: demands) if demands else None
+
+    def _member(self, key: Key, term: Term, indices: tuple[int, ...]) -> Matrix:
+        rules = self.problem.recurrences.get(term.data)
+        if not rules:
+            return self._draw(key, term, None)
+        if len(indices) == 1 and indices[0] > STRIDE:
+            if indices[0] > MAX_UNROLLED:
+                raise Unsure("a recurrence would have to be unrolled too far")
+            for earlier in range(STRIDE, indices[0], STRIDE):
+                self.value_of(term, (earlier,))
+
+        def demands() -> list[Demand]:
+            return [
+                Demand(scope, clause.statement, lead, clause.hint)
+                for clause, lead in rules
+                for scope in clause.matches(self.root, lead.args, indices)
+            ]
+
+        value = self._draw(key, term, demands)
+        if any(
+            type(x) is mpq
+            and x.denominator.bit_length() + x.numerator.bit_length() > MAX_EXACT_BITS
+            for x in matrices.entries(value)
+        ):
+            self.assign(key, matrices.each(lambda x: Ball(x) if type(x) is mpq else x, value))
+        return self.values[key]
+
+    def apply(self, call: Term, arguments: Sequence[Number]) -> Matrix:
+        coefficients = self._coefficients(call, len(arguments))
+        self.budget.spend(len(coefficients) * len(coefficients[0]))
+        return folded(functions.evaluate(coefficients, arguments), self.root.sizes(call)[1])
+
+    def _coefficients(self, call: Term, arguments: int) -> Matrix:
+        rows, columns = self.root.sizes(call)
+        key = call.data, arguments, rows * columns
+        if key not in self.values:
+            if arguments > functions.MAX_ARGUMENTS:
+                raise Unsure("a function has too many arguments")
+            demands = self._owned_by(self.problem.function(call))
+            constrained = call.data in self.problem.constrained
+            self._draw(
+                key,
+                call,
+                demands,
+                form=Form(rows * columns, len(functions.powers(arguments))),
+                draw=lambda supply: functions.draw(
+                    self.dice, supply, key[2], arguments, constrained
+                ),
+            )
+        return self.values[key]
+
+    def _draw(
+        self,
+        key: Key,
+        term: Term,
+        demands: Callable[[], list[Demand]] | None,
+        form: Form | None = None,
+        counter: bool = False,
+        draw: Callable[..., Matrix] | None = None,
+    ) -> Matrix:
+        def place(value: Matrix) -> list[Demand]:
+            self.assign(key, value)
+            return demands() if demands else []
+
+        watcher, self.watcher = self.watcher, None
+        self._pending.append(key)
+        try:
+            form = form or self._form(term, demands() if demands else [])
+            self.drawn[key] = term, form
+            wish = _fitted(self.recipe.wishes.get(key), form)
+            if wish and not demands:
+                self.values[key] = wish
+                return wish
+            unknown = Unknown(form, place, counter or term in self.problem.sizes, draw)
+            value, found = Settler(unknown, self.dice).settle(wish, self.dice.next_temper())
+        except BaseException:
+            self.values.pop(key, None)
+            raise
+        finally:
+            self._pending.pop()
+            self.watcher = watcher
+        self.certainty = min(self.certainty, found)
+        return value
+
+    def assign(self, key: Key, value: Matrix) -> None:
+        if self.values.get(key, value) is not value:
+            self.root.known.clear()
+        self.values[key] = value
+
+    def _form(self, term: Term, demands: Sequence[Demand]) -> Form:
+        if term in self.problem.sizes:
+            return Form(1, 1, frozenset(["natural"]))
+        qualities = {
+            s.data for _, s, subject, _ in demands if s.op is Op.IS and s.args[0] is subject
+        }
+        return Form(*self.root.sizes(term), frozenset(qualities))
+
+    def probes(self, scope: Scope, variable: Term, domain: Term) -> list[Value]:
+        """Some values of a bound variable in its domain, among them some next to the unknowns."""
+
+        def place(value: Matrix) -> list[Demand]:
+            inner = scope.bind(variable, value)
+            return [Demand(inner, statement, variable) for statement in conjuncts(domain)]
+
+        form = self._form(variable, [Demand(scope, s, variable) for s in conjuncts(domain)])
+        wishes: list[Matrix | None] = [None] * len(PROBES)
+        for key, value in list(self.values.items()):
+            if isinstance(key, Term) and key.shape == variable.shape and matrices.is_exact(value):
+                step = matrices.filled(
+                    form.rows, form.columns, lambda i, j: self.dice.number("plain") / 256
+                )
+                wishes += [matrices.plus(value, step), matrices.minus(value, step)]
+        found = []
+        watcher, self.watcher = self.watcher, None
+        for k, wish in enumerate(wishes[: 2 * len(PROBES)]):
+            with suppress(Rejected):
+                settler = Settler(Unknown(form, place), self.dice)
+                found.append(as_value(variable, settler.settle(wish, PROBES[k % len(PROBES)])[0]))
+            if not found:
+                break
+        self.watcher = watcher
+        return found
+
+
+def _fitted(wish: Matrix | None, form: Form) -> Matrix | None:
+    """The wish, cut or padded to the form's shape."""
+    if wish is None or (len(wish), len(wish[0])) == (form.rows, form.columns):
+        return wish
+    return matrices.filled(
+        form.rows,
+        form.columns,
+        lambda i, j: wish[i][j] if i < len(wish) and j < len(wish[0]) else ZERO,
+    )

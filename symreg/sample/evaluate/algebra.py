@@ -1,0 +1,195 @@
+"""The nodes that bind nothing: arithmetic, functions and matrices."""
+
+from collections.abc import Callable
+from functools import reduce
+from operator import mul, neg
+
+from gmpy2 import mpq
+
+from symreg.sample.evaluate.scope import RULES, Diverges, Scope, Truth, Value, folded, rule
+from symreg.sample.evaluate.statements import semidefinite
+from symreg.sample.numbers import functions, matrices, spectra
+from symreg.sample.numbers.ball import ONE, ZERO, Number, ball, is_whole
+from symreg.sample.numbers.matrices import Matrix, each, entries, filled, transposed
+from symreg.sample.trouble import Undefined, Unsure
+from symreg.terms import Op, Term, build
+
+MAX_EXACT_POWER = 200
+PRODUCTS_PER_STEP = 12
+
+# Nodes that are a function of their arguments, each taken as a matrix.
+OF_MATRICES: dict[Op, Callable[..., Value]] = {
+    Op.TRANSPOSE: transposed,
+    Op.TRACE: matrices.trace,
+    Op.DET: matrices.determinant,
+    Op.DIAG: lambda v: matrices.diagonal_matrix(entries(v)),
+    Op.DIAGONAL: lambda a: [[row[i]] for i, row in enumerate(a)],
+    Op.HADAMARD: lambda a, b: each(mul, a, b),
+    Op.KRONECKER: lambda a, b: [[x * y for x in p for y in q] for p in a for q in b],
+    Op.VEC: lambda a: folded(entries(transposed(a)), 1),
+}
+
+
+@rule(*OF_MATRICES)
+def _of_matrices(scope: Scope, term: Term) -> Value:
+    if term.op is Op.KRONECKER:
+        scope.sizes(term)
+    return OF_MATRICES[term.op](*map(scope.matrix, term.args))
+
+
+RULES[Op.NUMBER] = lambda scope, term: mpq(term.data.numerator, term.data.denominator)
+RULES[Op.IDENTITY] = lambda scope, term: matrices.identity(scope.sizes(term)[0])
+RULES[Op.ZEROS] = lambda scope, term: filled(*scope.sizes(term), lambda i, j: ZERO)
+RULES[Op.ONES] = lambda scope, term: filled(*scope.sizes(term), lambda i, j: ONE)
+RULES[Op.CASES] = lambda scope, term: scope.value(scope.branch(term))
+
+
+@rule(Op.SYMBOL, Op.MEMBER, Op.APPLY)
+def _unknown(scope: Scope, term: Term) -> Value:
+    point, is_call = scope.point, term.op is Op.APPLY
+    if is_call:
+        arguments = tuple(x for argument in term.args for x in scope.entries(argument))
+    else:
+        arguments = tuple(map(scope.whole, term.args))
+    if term.data not in point.problem.laws.names:
+        return point.apply(term, arguments) if is_call else point.value_of(term, arguments)
+    if scope.outcome is None or (is_call and not matrices.is_exact([list(arguments)])):
+        raise Unsure("a random variable has no single value")
+    return point.model.read(scope, term, arguments)
+
+
+@rule(Op.CONSTANT)
+def _constant(scope: Scope, term: Term) -> Number:
+    if term is build.INFINITY:
+        raise Diverges(term, 1)
+    return functions.pi() if term is build.PI else functions.exp(ONE)
+
+
+@rule(Op.ADD)
+def _add(scope: Scope, term: Term) -> Value:
+    first, *rest = map(scope.value, term.args)
+    return reduce(matrices.plus, rest, first) if type(first) is list else sum(rest, first)
+
+
+@rule(Op.NEG)
+def _negate(scope: Scope, term: Term) -> Value:
+    value = scope.value(term.args[0])
+    return each(neg, value) if type(value) is list else -value
+
+
+@rule(Op.MUL)
+def _multiply(scope: Scope, term: Term) -> Value:
+    factor, product = None, None
+    for value in map(scope.value, term.args):
+        if type(value) is not list:
+            factor = value if factor is None else factor * value
+        elif product is None:
+            product = value
+        else:
+            scope.point.budget.spend(len(product) * len(value) * len(value[0]) // PRODUCTS_PER_STEP)
+            product = matrices.times(product, value)
+    if product is None:
+        return factor
+    return product if factor is None else matrices.scaled(factor, product)
+
+
+@rule(Op.DIV)
+def _divide(scope: Scope, term: Term) -> Value:
+    top, bottom = map(scope.value, term.args)
+    if type(top) is list:
+        return matrices.scaled(functions.divide(ONE, bottom), top)
+    return functions.divide(top, bottom)
+
+
+@rule(Op.POW)
+def _power(scope: Scope, term: Term) -> Value:
+    base, exponent = term.args[0], scope.value(term.args[1])
+    if base is build.E:
+        return functions.exp(exponent)
+    if base.op is Op.NORM and _is_euclidean(base) and is_whole(exponent) and exponent % 2 == 0:
+        # Without the root the value stays exact, and smooth at 0.
+        return functions.power(_square_length(scope.entries(base.args[0])), exponent / 2)
+    if base.is_scalar:
+        return functions.power(scope.value(base), exponent)
+    return _matrix_power(scope, scope.value(base), exponent)
+
+
+def _matrix_power(scope: Scope, a: Matrix, exponent: Number) -> Matrix:
+    if len(a) == 1:
+        return [[functions.power(a[0][0], exponent)]]
+    scope.point.budget.spend(3 * len(a) ** 3 // PRODUCTS_PER_STEP)
+    if is_whole(exponent):
+        if abs(exponent) > MAX_EXACT_POWER:
+            a = each(lambda x: ball(x) if type(x) is mpq and x else x, a)
+        return matrices.whole_power(a, int(exponent))
+    if semidefinite(a, strictly=functions.sign(exponent) < 0) < Truth.LIKELY:
+        raise Undefined("a fractional power of a matrix that is not semidefinite")
+    return spectra.fractional_power(a, exponent)
+
+
+@rule(Op.FUNCTION)
+def _function(scope: Scope, term: Term) -> Value:
+    function, values = functions.FUNCTIONS[term.data], list(map(scope.value, term.args))
+    if term.is_scalar:
+        return function(*values)
+    rows, columns = scope.sizes(term)
+    return each(function, *[v if type(v) is list else [[v] * columns] * rows for v in values])
+
+
+def _is_euclidean(norm: Term) -> bool:
+    x = norm.args[0]
+    return norm.data == "F" or (norm.data == "2" and (x.is_vector or x.is_scalar))
+
+
+def _square_length(numbers: list[Number]) -> Number:
+    return matrices.dot(numbers, numbers)
+
+
+@rule(Op.NORM)
+def _norm(scope: Scope, term: Term) -> Number:
+    numbers = scope.entries(term.args[0])
+    if term.data in ("1", "inf") or len(numbers) == 1:
+        sizes = list(map(functions.absolute, numbers))
+        return sum(sizes, ZERO) if term.data == "1" else reduce(functions.larger, sizes)
+    if _is_euclidean(term):
+        return functions.sqrt(_square_length(numbers))
+    return spectra.spectral_norm(scope.value(term.args[0]))
+
+
+@rule(Op.BLOCK)
+def _block(scope: Scope, term: Term) -> Matrix:
+    grid = folded(list(map(scope.matrix, term.args)), term.data)
+    return [entries(list(pieces)) for blocks in grid for pieces in zip(*blocks)]
+
+
+def _position(scope: Scope, index: Term, length: int) -> int:
+    position = scope.whole(index)
+    if not 1 <= position <= length:
+        raise Undefined("an index is out of range")
+    return position - 1
+
+
+@rule(Op.ENTRY)
+def _entry(scope: Scope, term: Term) -> Number:
+    a, (_, i, j) = scope.matrix(term.args[0]), term.args
+    return a[_position(scope, i, len(a))][_position(scope, j, len(a[0]))]
+
+
+@rule(Op.ROW)
+def _row(scope: Scope, term: Term) -> Matrix:
+    a = scope.matrix(term.args[0])
+    return [a[_position(scope, term.args[1], len(a))]]
+
+
+@rule(Op.COLUMN)
+def _column(scope: Scope, term: Term) -> Matrix:
+    a = scope.matrix(term.args[0])
+    j = _position(scope, term.args[1], len(a[0]))
+    return [[row[j]] for row in a]
+
+
+@rule(Op.UNIT)
+def _unit(scope: Scope, term: Term) -> Matrix:
+    rows = scope.sizes(term)[0]
+    position = _position(scope, term.args[0], rows)
+    return filled(rows, 1, lambda i, _: ONE if i == position else ZERO)

@@ -1,0 +1,227 @@
+"""Expectations. A random variable is a function of independent sources, which `draw` supplies."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations, islice
+from math import comb, inf
+from typing import Protocol
+
+from gmpy2 import mpq
+
+from symreg.sample.evaluate.convergence import Vector
+from symreg.sample.evaluate.laws import LAWS, Standard
+from symreg.sample.evaluate.quadrature import integrate
+from symreg.sample.evaluate.scope import Scope, Truth, Value, folded, rule
+from symreg.sample.evaluate.statements import compare, related
+from symreg.sample.evaluate.totals import infinite_total, term_by_term
+from symreg.sample.numbers import matrices
+from symreg.sample.numbers.ball import ONE, ZERO, Number, is_zero
+from symreg.sample.numbers.formal import Level, monomials
+from symreg.sample.numbers.functions import power, whole
+from symreg.sample.trouble import NotPolynomial, Unsure
+from symreg.terms import Op, Term, build
+
+MAX_OUTCOMES = 200
+MOMENTS_COMPARED = 4
+# Not round, since a statement may fail at one value of a continuous variable and still hold.
+INNER_POINTS = (mpq(137, 1009), mpq(811, 1013))
+
+
+class Source(Protocol):
+    """A random quantity, independent of all others, with one or more named rows."""
+
+    def moment(self, rows: list[Hashable]) -> Number: ...
+    def value(self, result: Number, row: Hashable) -> Number: ...
+    def average(self, scope: Scope, function: Callable[[Number], Vector]) -> Vector: ...
+    def results(self) -> tuple[list[Number], bool]:
+        """Some possible results, and whether they are all."""
+
+
+def weighted_sum(weights: Vector, values: list[Vector]) -> Vector:
+    return [matrices.dot(weights, column) for column in zip(*values)]
+
+
+@dataclass
+class Named:
+    """The source behind a named law."""
+
+    standard: Standard
+
+    def moment(self, rows: list[Hashable]) -> Number:
+        return self.standard.moment(len(rows))
+
+    def value(self, result: Number, row: Hashable) -> Number:
+        return result
+
+    def results(self) -> tuple[list[Number], bool]:
+        low, high = self.standard.support
+        if self.standard.discrete:
+            counts = map(mpq, range(4 if high == inf else whole(high) + 1))
+            return [k for k in counts if not is_zero(self.standard.weight(k))], high != inf
+        stretch = ONE if high != inf else mpq(5)
+        return [(u if low == 0 else 2 * u - 1) * stretch for u in INNER_POINTS], False
+
+    def average(self, scope: Scope, function: Callable[[Number], Vector]) -> Vector:
+        weight, (low, high) = self.standard.weight, self.standard.support
+
+        def weighted(x: Number) -> Vector:
+            return matrices.scaled(weight(x), [function(x)])[0]
+
+        if not self.standard.discrete:
+            return integrate(scope.point, term_by_term(weighted), low, high)
+        if high == inf:
+            return infinite_total(scope, lambda k: weighted(mpq(k)))
+        counts = self.results()[0]
+        return weighted_sum(list(map(weight, counts)), list(map(function, counts)))
+
+
+class _Unsettled(Exception):
+    """A source was read whose result has not been chosen yet."""
+
+    def __init__(self, key: Hashable, source: Source) -> None:
+        self.key, self.source = key, source
+
+
+class Outcome(Scope):
+    """Inside an expectation. Sources have the given results, or else stay indeterminate."""
+
+    def __init__(self, parent: Scope, results: dict[Hashable, Number] | None = None) -> None:
+        super().__init__(parent.point, parent)
+        self.outcome, self.results = self, results
+        self.level = Level()
+        self.sources: dict[Hashable, Source] = {}
+
+    def ignores(self, term: Term) -> bool:
+        return not self.point.problem.laws.varies(term)
+
+    def read(self, key: Hashable, source: Source, row: Hashable = None) -> Number:
+        if self.results is None:
+            self.sources[key] = source
+            return self.level.variable((key, row))
+        if key not in self.results:
+            raise _Unsettled(key, source)
+        return source.value(self.results[key], row)
+
+    def mean(self, x: Number) -> Number:
+        total, names = ZERO, self.level.names
+        for monomial, product in monomials(x, self.level).items():
+            rows = defaultdict(list)
+            for position in monomial:
+                rows[names[position][0]].append(names[position][1])
+            for key, factors in rows.items():
+                product = product * self.sources[key].moment(factors)
+            total = total + product
+            self.point.budget.spend(1)
+        return total
+
+    def sources_of(self, numbers: Vector) -> set[Hashable]:
+        used = {k for x in numbers for monomial in monomials(x, self.level) for k in monomial}
+        return {self.level.names[k][0] for k in used}
+
+
+def expected(scope: Scope, function: Callable[[Scope], Vector]) -> Vector:
+    """From moments for a polynomial; otherwise by summing or integrating over each source."""
+    with suppress(NotPolynomial):
+        outcome = Outcome(scope)
+        return list(map(outcome.mean, function(outcome)))
+    if scope.point.model.fitting:
+        raise NotPolynomial("only first and second moments can be fitted")
+
+    def average(results: dict[Hashable, Number]) -> Vector:
+        try:
+            return function(Outcome(scope, results))
+        except _Unsettled as unsettled:
+            key, source = unsettled.key, unsettled.source
+        return source.average(scope, lambda result: average({**results, key: result}))
+
+    return average({})
+
+
+def outcomes(scope: Scope, statement: Term) -> tuple[list[Scope], bool]:
+    """Possible outcomes of all that the statement reads, and whether there are no others."""
+    complete = True
+
+    def explore(results: dict[Hashable, Number]) -> Iterator[Scope]:
+        nonlocal complete
+        outcome = Outcome(scope, results)
+        try:
+            outcome.value(statement)
+        except _Unsettled as unsettled:
+            possible, all_of_them = unsettled.source.results()
+            complete &= all_of_them
+            for result in possible:
+                yield from explore({**results, unsettled.key: result})
+        else:
+            yield outcome
+
+    found = list(islice(explore({}), MAX_OUTCOMES))
+    return found, complete and len(found) < MAX_OUTCOMES
+
+
+@rule(Op.EXPECTATION)
+def _expectation(scope: Scope, term: Term) -> Value:
+    return folded(expected(scope, lambda inner: inner.entries(term.args[0])), scope.sizes(term)[1])
+
+
+@rule(Op.VARIANCE, Op.COVARIANCE)
+def _covariance(scope: Scope, term: Term) -> Value:
+    def with_products(inner: Scope) -> Vector:
+        left, right = inner.entries(term.args[0]), inner.entries(term.args[-1])
+        return [*left, *right, *(x * y for x in left for y in right)]
+
+    (m, n), means = scope.sizes(term), expected(scope, with_products)
+    return matrices.filled(m, n, lambda i, j: means[m + n + i * n + j] - means[i] * means[m + j])
+
+
+def _moments(outcome: Outcome, x: Number) -> Vector:
+    return [outcome.mean(power(x, mpq(k + 1))) for k in range(MOMENTS_COMPARED)]
+
+
+@rule(Op.INDEPENDENT)
+def _independent(scope: Scope, term: Term) -> Truth:
+    """Can only be confirmed, by the parts having no source in common."""
+    outcome, first = Outcome(scope), term.args[0]
+    if len(term.args) > 1:
+        units = list(map(outcome.entries, term.args))
+    elif first.op is Op.MEMBER:
+        members = (
+            build.member(first.data, [build.number(k)] * len(first.args), first.shape)
+            for k in (1, 2)
+        )
+        units = list(map(outcome.entries, members))
+    else:
+        whole_array = first.args[0] if first.op in (Op.ENTRY, Op.ROW, Op.COLUMN) else first
+        units = [[x] for x in outcome.entries(whole_array)]
+    if any(a & b for a, b in combinations(map(outcome.sources_of, units), 2)):
+        raise Unsure("independence could not be confirmed")
+    if not term.data:
+        return Truth.YES
+    laws = [[_moments(outcome, x) for x in unit] for unit in units]
+    alike = min(related(law, "=", laws[0]) for law in laws)
+    return Truth.of(alike >= Truth.LIKELY)
+
+
+@rule(Op.DISTRIBUTED)
+def _distributed(scope: Scope, term: Term) -> Truth:
+    """Holds by construction where the law defines the variable; otherwise moments are compared."""
+    if term in scope.point.problem.laws.constructed:
+        return Truth.YES
+    subject, *parameters = term.args
+    if not subject.is_scalar:
+        claimed = zip((build.expectation(subject), build.variance(subject)), parameters)
+        return min(Truth.LIKELY, *(scope.value(build.equal(*pair)) for pair in claimed))
+    if any(scope.value(valid) < Truth.LIKELY for valid in LAWS[term.data].valid(*parameters)):
+        raise Unsure("the parameters of a distribution are out of range")
+    shift, scale, standard = LAWS[term.data].form(*map(scope.value, parameters))
+    orders = range(1, MOMENTS_COMPARED + 1)
+    found = expected(scope, lambda inner: [power(inner.value(subject), mpq(k)) for k in orders])
+
+    def wanted(k: int) -> Number:
+        shares = (power(scale, mpq(j)) * standard.moment(j) for j in range(k + 1))
+        return sum(comb(k, j) * x * power(shift, mpq(k - j)) for j, x in enumerate(shares))
+
+    return min(Truth.LIKELY, *(compare(x, "=", wanted(k)) for x, k in zip(found, orders)))

@@ -1,0 +1,241 @@
+"""Minima, maxima and where they are attained."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from math import inf
+
+from gmpy2 import mpq
+
+from symreg.sample.evaluate.calculus import beside
+from symreg.sample.evaluate.domains import bounds_of, inside, instances
+from symreg.sample.evaluate.landmarks import landmarks, root_between
+from symreg.sample.evaluate.scope import Diverges, Scope, Truth, Value, as_value, folded, rule
+from symreg.sample.evaluate.statements import (
+    SPECIAL_RELATIONS,
+    compare,
+    quadratic_form,
+    related,
+    with_indeterminates,
+)
+from symreg.sample.numbers import matrices
+from symreg.sample.numbers.ball import ZERO, Ball, Number
+from symreg.sample.numbers.formal import Formal, Level, coefficient, degree
+from symreg.sample.numbers.functions import FUNCTIONS, estimate, sign
+from symreg.sample.trouble import NotPolynomial, Tie, Undefined, Unsure
+from symreg.terms import Op, Term
+from symreg.terms.build import TRUE
+from symreg.terms.walk import subterms
+
+DIRECTION = {Op.MINIMUM: 1, Op.ARGMIN: 1, Op.MAXIMUM: -1, Op.ARGMAX: -1}
+RIPPLING = ("sin", "cos", "tan", "floor", "ceil")  # a scan cannot see all their dips
+DISTANCES = [mpq(1, 1000), mpq(1, 9), mpq(3, 7), mpq(9, 10), mpq(7, 3), mpq(11), mpq(90), mpq(5000)]
+GRID = sorted([*DISTANCES, *(-x for x in DISTANCES)])
+FAR = 10**6
+NUDGES = (mpq(1), mpq(1, 16), mpq(1, 1024), mpq(1, 10**9))
+
+
+@dataclass
+class _Search:
+    """Always for a minimum: the height is the body, negated for a maximum."""
+
+    scope: Scope
+    term: Term
+
+    def height(self, x: Value) -> Number | None:
+        """None outside the domain."""
+        variable, body, domain = self.term.args
+        inner = self.scope.bind(variable, x)
+        membership = inside(inner, domain)
+        if membership is Truth.NO:
+            return None
+        if membership is not Truth.YES:
+            raise Unsure("the edge of a domain is not known exactly")
+        try:
+            return inner.value(body) * DIRECTION[self.term.op]
+        except Undefined:
+            return None
+
+    def dips(self) -> list[tuple[Number, Value]]:
+        """Heights and places among which the least is. A place is None if it is not alone."""
+        variable, _, domain = self.term.args
+        if bounds_of(self.scope, variable, domain).whole:
+            cases, complete = instances(self.scope, variable, domain)
+            if not complete:
+                raise Unsure("an extremum over infinitely many integers")
+            places = [case.value(variable) for case in cases]
+            return [(h, x) for x in places if (h := self.height(x)) is not None]
+        if domain is TRUE:
+            with suppress(NotPolynomial):
+                return [self._bottom_of_quadratic()]
+        if self.scope.sizes(variable) != (1, 1):
+            raise Unsure("an extremum in several variables")
+        if any(part.op is Op.FUNCTION and part.data in RIPPLING for part in subterms(self.term)):
+            raise Unsure("an extremum of a periodic function")
+        self.scope.point.estimated = True
+        return list(self._scan())
+
+    def _unbounded(self) -> Undefined:
+        if self.term.op in (Op.ARGMIN, Op.ARGMAX):
+            return Undefined("an extremum is not attained")
+        return Diverges(self.term, -DIRECTION[self.term.op])
+
+    def _bottom_of_quadratic(self) -> tuple[Number, Value]:
+        variable, body, _ = self.term.args
+        inner, level = with_indeterminates(self.scope, variable)
+        height = inner.value(body) * DIRECTION[self.term.op]
+        if degree(height, level) > 2:
+            raise NotPolynomial("not a quadratic")
+        slopes = quadratic_form(height, level)[:-1]
+        factors = matrices.factor_semidefinite([row[:-1] for row in slopes])
+        solution = factors and matrices.solve_near(slopes, [ZERO] * len(slopes))
+        if not factors or not solution:
+            raise self._unbounded()
+        place = folded(solution[0], self.scope.sizes(variable)[1])
+        return self.height(place), place if all(map(sign, factors[1])) else None
+
+    def _rise(self, x: Number, side: int) -> tuple[Number, Number] | None:
+        """The height just beside x, and its first change on moving away."""
+        level = Level()
+        height = self.height(beside(x, side, 3, level))
+        if height is None:
+            return None
+        start, slope = (coefficient(height, level, power) for power in (0, 1))
+        if isinstance(start, Formal):
+            raise NotPolynomial("an extremum that varies")
+        return start, slope if estimate(slope) else coefficient(height, level, 2)
+
+    def _scan(self) -> Iterator[tuple[Number, Value]]:
+        marks = landmarks(self.scope.point, self._look, GRID)
+        if any(isinstance(x, Formal) for x in marks):
+            raise NotPolynomial("an extremum that varies")
+        exactly = {mpq(estimate(x)): x for x in (*GRID, *marks)}
+        places = [2 * min(exactly) - FAR, *sorted(exactly), 2 * max(exactly) + FAR]
+        for x in exactly.values():
+            if (height := self.height(x)) is not None:
+                yield height, x
+        for a, b in pairwise(places):
+            yield from self._between(a, b, a is places[0], b is places[-1])
+
+    def _look(self, x: Number) -> None:
+        for part in self.term.args[:0:-1]:
+            self.scope.bind(self.term.args[0], x).value(part)
+
+    def _between(
+        self, a: Number, b: Number, first: bool, last: bool
+    ) -> Iterator[tuple[Number, Value]]:
+        if self.height((a + b) / 2) is None:
+            return
+        ends = [self._end(a, b), self._end(b, a)]
+        (a, start, rises), (b, stop, falls) = ends
+        if rises < 0 and falls < 0:
+            x = root_between(self._slope, a, b)
+            yield self.height(x), x
+        elif rises == 0 and falls == 0:
+            yield start, None
+        for (x, height, side), other, outermost in zip(ends, (stop, start), (first, last)):
+            if side > 0 and outermost and estimate(other - height) > FAR / 1000:
+                raise self._unbounded()
+            if side > 0 and (outermost or not self._attained(x, height)):
+                yield height, inf
+
+    def _attained(self, x: Number, height: Number) -> bool:
+        there = self.height(x)
+        return there is not None and compare(there, "<=", height) >= Truth.LIKELY
+
+    def _end(self, x: Number, toward: Number) -> tuple[Number, Number, int]:
+        """An end of a piece, the height there, and whether it rises into the piece.
+
+        Where the end is singular or too far out, a point further in stands for it.
+        """
+        side = 1 if toward > x else -1
+        for share in (ZERO, mpq(1, 10**12), mpq(999, 1000)):
+            with suppress(ArithmeticError):
+                place = x + (toward - x) * share
+                if rise := self._rise(place, side):
+                    with suppress(Tie):
+                        side_of_rise = sign(rise[1])
+                        if share and side_of_rise > 0 and abs(x) < FAR:
+                            break
+                        return place, rise[0], side_of_rise
+        raise Unsure("an extremum could not be located")
+
+    def _slope(self, x: Number) -> Number:
+        level = Level()
+        for side in (1, -1):
+            with suppress(Undefined):
+                if (height := self.height(beside(x, side, 3, level))) is not None:
+                    return coefficient(height, level, 1) * side
+        raise Unsure("an extremum could not be located")
+
+
+@rule(*DIRECTION)
+def _extremum(scope: Scope, term: Term) -> Value:
+    dips = _Search(scope, term).dips()
+    if not dips:
+        raise Undefined("an extremum over nothing")
+    least = FUNCTIONS["min"](*[height for height, _ in dips])
+    best = [place for height, place in dips if compare(height, "=", least) >= Truth.LIKELY]
+    if any(type(place) is float for place in best):
+        raise Unsure("an extremum does not seem to be attained")
+    if term.op in (Op.MINIMUM, Op.MAXIMUM):
+        return least * DIRECTION[term.op]
+    if any(x is None or related(x, "=", best[0]) < Truth.LIKELY for x in best):
+        raise Undefined("an extremum is attained in more than one place")
+    return as_value(term, max(best, key=lambda place: type(place) is Ball))
+
+
+def _beyond_values(scope: Scope, relation: Term) -> Truth | None:
+    """Judges a claim about an extremum that has no value here, by looking for a rival point."""
+    if not any(side.op in DIRECTION for side in relation.args):
+        return None
+    try:
+        left, right = map(scope.extended, relation.args)
+        return related(left, relation.data, right)
+    except ArithmeticError:
+        return Truth.LIKELY if rival(scope, relation) is None else Truth.NO
+
+
+SPECIAL_RELATIONS.append(_beyond_values)
+
+
+def rival(scope: Scope, relation: Term) -> tuple[Term, Value] | None:
+    """The extremum, and a value of its variable which shows that the relation fails."""
+    on_left = relation.args[0].op in DIRECTION
+    term, claimed = relation.args[not on_left], scope.value(relation.args[on_left])
+    search, (variable, _, domain) = _Search(scope, term), term.args
+    places = [case.value(variable) for case in instances(scope, variable, domain)[0]]
+    if term.op in (Op.MINIMUM, Op.MAXIMUM):
+        # A point bounds a minimum from above, and so can only refute that it is large.
+        large = ">" if on_left == (term.op is Op.MINIMUM) else "<"
+        for x in places if relation.data in ("=", large, large + "=") else ():
+            height = search.height(x)
+            if (
+                height is not None
+                and compare(height, "<", claimed * DIRECTION[term.op]) is Truth.YES
+            ):
+                return term, x
+        raise Unsure("an extremum could not be located")
+    if relation.data != "=":
+        raise Unsure("an extremum could not be located")
+    least = search.height(claimed)
+    if least is None:
+        if inside(scope.bind(variable, claimed), domain) is Truth.NO and places:
+            return term, claimed
+        raise Undefined("the objective is undefined at the claimed point")
+    for x in (*_neighbours(claimed), *places):
+        with suppress(ArithmeticError):
+            height = search.height(x)
+            as_good = height is not None and compare(height, "<=", least) is Truth.YES
+            if as_good and related(x, "!=", claimed) is Truth.YES:
+                return term, x
+    return None
+
+
+def _neighbours(centre: Value) -> Iterator[Value]:
+    numbers = matrices.entries(centre) if type(centre) is list else [centre]
+    for step in (side * size for size in NUDGES for side in (1, -1)):
+        for k, x in enumerate(numbers):
+            moved = [*numbers[:k], x + step, *numbers[k + 1 :]]
+            yield folded(moved, len(centre[0])) if type(centre) is list else moved[0]

@@ -1,0 +1,128 @@
+"""Where something happens along a line: the kinks, poles, ties and thresholds of an evaluation."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import combinations, pairwise
+from typing import TYPE_CHECKING
+
+from gmpy2 import mpfr, mpq
+
+from symreg.sample.evaluate.scope import Scope
+from symreg.sample.numbers.ball import Ball, Number, is_zero, nearby_fraction, working_bits
+from symreg.sample.numbers.functions import estimate
+from symreg.sample.trouble import Unsure
+from symreg.terms import Op, Term
+
+if TYPE_CHECKING:
+    from symreg.sample.draw.point import Point
+
+MAX_CURVED_ROOTS = 12
+MAX_ROOT_STEPS = 60
+
+Gaps = dict[tuple[Term, int], Number]
+
+
+def _gaps(scope: Scope, term: Term) -> Iterator[Number]:
+    """The quantities whose zeros matter to a node that has just been evaluated."""
+    if term.op is Op.ADD:
+        yield from scope.entries(term)
+    elif term.op is Op.RELATION or term.data in ("max", "min"):
+        for left, right in combinations(map(scope.entries, term.args), 2):
+            width = max(len(left), len(right))
+            yield from (left[k % len(left)] - right[k % len(right)] for k in range(width))
+    elif term.op in (Op.FUNCTION, Op.NORM, Op.DIV, Op.POW):
+        yield from scope.entries(term.args[term.op is Op.DIV])
+
+
+def _watched(point: "Point", evaluate: Callable[[Number], object], x: Number) -> Gaps:
+    found: Gaps = {}
+    seen: Counter[Term] = Counter()
+
+    def watch(scope: Scope, term: Term) -> None:
+        point.watcher = None
+        with suppress(ArithmeticError):
+            for gap in _gaps(scope, term):
+                estimate(gap)
+                found[term, seen[term]] = gap
+                seen[term] += 1
+        point.watcher = watch
+
+    outer, point.watcher = point.watcher, watch
+    try:
+        with suppress(ArithmeticError):
+            evaluate(x)
+    finally:
+        point.watcher = outer
+    return found
+
+
+def landmarks(
+    point: "Point", evaluate: Callable[[Number], object], grid: Iterable[Number]
+) -> list[Number]:
+    """The x at which a gap in `evaluate(x)` vanishes, in order.
+
+    An affine gap gives its root wherever it lies; any other must change sign along the grid.
+    """
+    table = {x: _watched(point, evaluate, x) for x in grid}
+    roots: dict[Number, Number] = {}
+    curved = []
+    for key in dict.fromkeys(key for gaps in table.values() for key in gaps):
+        root = _affine_root([(x, gaps[key]) for x, gaps in table.items() if key in gaps])
+        if root is None:
+            curved.append(key)
+        else:
+            roots.update({mpq(estimate(x)): x for x in root})
+    if curved:
+        table.update({x: _watched(point, evaluate, x) for x in roots if x not in table})
+    crossings = []
+    for key in curved:
+        known = sorted((x, estimate(gaps[key])) for x, gaps in table.items() if key in gaps)
+        roots.update({x: x for x, gap in known if not gap and x not in roots})
+        crossings += [(key, a, b) for (a, p), (b, q) in pairwise(known) if p * q < 0]
+    for key, a, b in crossings[:MAX_CURVED_ROOTS]:
+        with suppress(ArithmeticError, KeyError):
+            x = root_between(lambda x, key=key: _watched(point, evaluate, x)[key], a, b)  # type: ignore[misc]
+            roots.setdefault(mpq(estimate(x)), x)
+    return [roots[x] for x in sorted(roots)]
+
+
+def _affine_root(known: list[tuple[Number, Number]]) -> list[Number] | None:
+    """The root of a line through the points, none if it is level, and None if there is no line."""
+    if len(known) < 3:
+        return None
+    (a, p), (b, q), *rest = known
+    slope = (q - p) / (b - a)
+    for x, gap in rest:
+        off = estimate(gap - p - slope * (x - a))
+        if off and abs(off) > abs(estimate(gap)) / 2 ** (working_bits() // 2):
+            return None
+    try:
+        return [a - p / slope] if estimate(slope) else []
+    except Unsure:
+        return []
+
+
+def root_between(function: Callable[[Number], Number], a: Number, b: Number) -> Number:
+    """Where the function changes sign: a rational if one is found exactly, or else a ball."""
+    p, q = estimate(function(a)), estimate(function(b))
+    width = (abs(a) + abs(b)) / 2 ** min(working_bits() // 2, 100)
+    for step in range(MAX_ROOT_STEPS):
+        # The Illinois rule, with a bisection now and then for functions of wild scale.
+        x = (a + b) / 2 if step % 4 == 3 else b - (b - a) * q / (q - p)
+        x = x if type(x) is mpq and step == 0 else mpq(mpfr(x))
+        if abs(b - a) <= width:
+            break
+        x = min(max(x, min(a, b) + width / 2), max(a, b) - width / 2)
+        value = function(x)
+        if is_zero(value):
+            return x
+        if type(value) is Ball and value.straddles_zero():
+            a, b = x - width, x + width
+            break
+        a, p = (b, q) if estimate(value) * q < 0 else (a, p / 2)
+        b, q = x, estimate(value)
+    simple = nearby_fraction(b, 10**6)
+    if abs(simple - b) <= 2 * width and is_zero(function(simple)):
+        return simple
+    return Ball((a + b) / 2, mpfr(abs(b - a)))

@@ -1,0 +1,122 @@
+"""Sums, products and integrals."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from operator import add, mul
+
+from gmpy2 import mpq
+
+from symreg.sample.evaluate.convergence import Vector, bulk, sequence_limit
+from symreg.sample.evaluate.quadrature import integrate
+from symreg.sample.evaluate.scope import Scope, Truth, Value, folded, rule
+from symreg.sample.evaluate.statements import compare, with_indeterminates
+from symreg.sample.numbers.ball import ONE, ZERO, Number
+from symreg.sample.numbers.formal import Series, monomials
+from symreg.sample.numbers.functions import power, whole
+from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
+from symreg.terms import Op, Term
+
+MAX_TERMS = 3000
+FAR_TERMS = (1001, 4096, 100_003)
+
+
+@rule(Op.SUM, Op.PRODUCT)
+def _total(scope: Scope, term: Term) -> Value:
+    index, body, first, last = term.args
+    start, stop = scope.extended(first), scope.extended(last)
+    rows, columns = scope.sizes(term)
+    combine, unit = (add, ZERO) if term.op is Op.SUM else (mul, ONE)
+
+    def at(k: int) -> Vector:
+        return scope.bind(index, mpq(k)).entries(body)
+
+    if type(start) is float or type(stop) is float:
+        return folded(_endless(scope, at, start, stop, combine), columns)
+    if whole(stop) - whole(start) > MAX_TERMS:
+        raise Unsure("a sum has too many terms")
+    total = [unit] * (rows * columns)
+    for k in range(int(start), int(stop) + 1):
+        total = list(map(combine, total, at(k)))
+        scope.point.budget.spend(1)
+    return folded(total, columns)
+
+
+def _endless(
+    scope: Scope, at: Callable[[int], Vector], start: Number, stop: Number, combine: Callable
+) -> Vector:
+    if (type(start) is float and start > 0) or (type(stop) is float and stop < 0):
+        raise Undefined("a sum runs backwards from infinity")
+    if type(start) is not float:
+        return infinite_total(scope, lambda k: at(whole(start) + k), combine)
+    top = 0 if type(stop) is float else whole(stop)
+    below = infinite_total(scope, lambda k: at(top - k), combine)
+    if type(stop) is float:
+        return list(map(combine, below, _endless(scope, at, ONE, stop, combine)))
+    return below
+
+
+def infinite_total(scope: Scope, term: Callable[[int], Vector], combine: Callable = add) -> Vector:
+    """The terms from 0 on."""
+    scope.point.estimated = True
+    term = term_by_term(term)
+    partials = [term(0)]
+
+    def partial(n: int) -> Vector:
+        while len(partials) < n:
+            partials.append(list(map(combine, partials[-1], term(len(partials)))))
+        return partials[n - 1]
+
+    total = sequence_limit(partial)
+    last = max(bulk(term(len(partials) - k)) for k in range(4))
+    for far in FAR_TERMS if combine is add else ():
+        size = ZERO
+        with suppress(ArithmeticError):
+            size = bulk(term(far))
+        if size > last:
+            raise Unsure("the terms of a series grow again")
+    return total
+
+
+def term_by_term(function: Callable[[Number], Vector]) -> Callable[[Number], Vector]:
+    """Refuses to move a limit, or a derivative where the body vanishes, inside an endless total."""
+
+    def checked(x: Number) -> Vector:
+        values = function(x)
+        for value in values:
+            if type(value) is Series and value.terms and value.start > 0:
+                raise Unsure("a derivative may not be taken inside here")
+            if type(value) is Series and not value.level.differentiates:
+                raise Unsure("a limit may not be taken inside here")
+        return values
+
+    return checked
+
+
+@rule(Op.INTEGRAL)
+def _integral(scope: Scope, term: Term) -> Value:
+    variable, body = term.args[:2]
+    low, high = map(scope.extended, term.args[2:])
+    rows, columns = scope.sizes(term)
+    if type(low) is not float and type(high) is not float:
+        with suppress(NotPolynomial):
+            return folded(_integral_of_polynomial(scope, variable, body, low, high), columns)
+    if compare(low, "=", high) is Truth.YES:
+        return folded([ZERO] * (rows * columns), columns)
+    forwards = compare(low, "<", high) is Truth.YES
+    integrand = term_by_term(lambda x: scope.bind(variable, x).entries(body))
+    total = integrate(scope.point, integrand, *((low, high) if forwards else (high, low)))
+    return folded([x if forwards else -x for x in total], columns)
+
+
+def _integral_of_polynomial(
+    scope: Scope, variable: Term, body: Term, low: Number, high: Number
+) -> Vector:
+    inner, level = with_indeterminates(scope, variable)
+
+    def area(exponent: Number) -> Number:
+        return (power(high, exponent) - power(low, exponent)) / exponent
+
+    return [
+        sum([c * area(mpq(len(m) + 1)) for m, c in monomials(x, level).items()], ZERO)
+        for x in inner.entries(body)
+    ]

@@ -1,0 +1,1 @@
+"""Numbers that know how exact they are: rationals, balls, series and polynomials."""

@@ -1,0 +1,268 @@
+"""The real functions, on every kind of number. Results are exact where that is easy to see."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import gmpy2
+from gmpy2 import mpq
+
+from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number, ball, is_whole, is_zero
+from symreg.sample.numbers.formal import Formal, Polynomial, Series
+from symreg.sample.trouble import NotPolynomial, Tie, Undefined, Unsure
+
+MAX_EXACT_BITS = 100_000
+MAX_FACTORS = 3000
+MAX_DEGREE = 200
+NEGLIGIBLE_EXPONENT = -(2**24)  # below this, e^x is only bounded, so that it cannot underflow
+FLAT_ORDER = 16  # e^(-1/ε) is smaller than every power of ε; this one stands for them all
+
+
+def sign(x: Number) -> int:
+    if type(x) is mpq:
+        return gmpy2.sign(x)
+    if type(x) is Polynomial:
+        raise NotPolynomial("the sign of an indeterminate")
+    return sign(x.leading()) if type(x) is Series else x.sign()
+
+
+def estimate(x: Number) -> Any:
+    """A plain number near x, for choosing and searching. Nothing is decided on it."""
+    if type(x) is Polynomial:
+        raise NotPolynomial("the size of an indeterminate")
+    if type(x) is Series:
+        return estimate(x[0])
+    return x.middle if type(x) is Ball else x
+
+
+def whole(x: Number) -> int:
+    if is_whole(x):
+        return int(x)
+    if type(x) is mpq:
+        raise Undefined("an index or a bound is not a whole number")
+    raise NotPolynomial("an index or a bound is not known exactly")
+
+
+def divide(top: Number, bottom: Number) -> Number:
+    if is_zero(bottom):
+        raise Undefined("division by zero")
+    return top / bottom
+
+
+def absolute(x: Number) -> Number:
+    if type(x) is Ball:
+        return Ball(abs(x.middle), x.radius)
+    if type(x) is Series and not x.terms:
+        x.level.kinked = True
+        return x
+    return -x if sign(x) < 0 else x
+
+
+def larger(a: Number, b: Number) -> Number:
+    try:
+        return a if sign(a - b) > 0 else b
+    except Tie:
+        return (a + b + absolute(a - b)) * HALF
+
+
+def floor(x: Number) -> Number:
+    nearest = mpq(round(estimate(x)))
+    return nearest - 1 if sign(x - nearest) < 0 else nearest
+
+
+def pi() -> Ball:
+    return Ball(gmpy2.const_pi())
+
+
+def _compose(x: Formal, value: Callable[[Number], Number], slope: Callable[..., Number]) -> Series:
+    """f(x) as f(x₀) + ∫ f′(x) dx, where f′ needs one term fewer."""
+    if not isinstance(x, Series):
+        raise NotPolynomial("a function of an indeterminate")
+    if x.start < 0:
+        raise Unsure("a function of an unbounded series")
+    x = x.cut(FLAT_ORDER)
+    terms = [value(x[0])]
+    if x.order == 2:
+        terms.append(slope(x[0]) * x[1])
+    elif x.order > 2:
+        change = Series(x.level, [k * x[k] for k in range(1, x.order)]) * slope(x.cut(x.order - 1))
+        terms += [change[k] / (k + 1) for k in range(min(change.order, x.order - 1))]
+    return Series(x.level, terms)
+
+
+@dataclass(frozen=True)
+class Smooth:
+    """A function given by its values on balls, its derivative and one rational point."""
+
+    on_ball: Callable[[Ball], Number]
+    slope: Callable[[Number], Number]
+    known: tuple[int, int] = (0, 0)
+    inside: Callable[[Number], bool] = lambda x: True
+
+    def __call__(self, x: Number) -> Number:
+        if not self.inside(x):
+            raise Undefined("a function is used outside its domain")
+        if isinstance(x, Formal):
+            return _compose(x, self, self.slope)
+        if type(x) is mpq and x == self.known[0]:
+            return mpq(self.known[1])
+        return self.on_ball(ball(x))
+
+
+def _monotone(function: Callable[[Any], Any]) -> Callable[[Ball], Ball]:
+    return lambda x: x.through(function)
+
+
+def _unit_slope(function: Callable[[Any], Any]) -> Callable[[Ball], Ball]:
+    return lambda x: Ball(function(x.middle), x.radius)
+
+
+def _exp_of_ball(x: Ball) -> Ball:
+    if x.middle + 2 * x.radius < NEGLIGIBLE_EXPONENT:
+        return Ball(0, gmpy2.exp(NEGLIGIBLE_EXPONENT))
+    return x.through(gmpy2.exp)
+
+
+def _off_poles(function: Callable[[Any], Any]) -> Callable[[Ball], Ball]:
+    def on_ball(x: Ball) -> Ball:
+        if x.radius > 2.0**-30 or (x.middle < 0.5 and (x - int(round(x.middle))).straddles_zero()):
+            raise Unsure("too close to a pole")
+        # The square covers a turning point inside the ball.
+        return x.through(function) * Ball(1, 64 * x.radius**2)
+
+    return on_ball
+
+
+def _unknown_slope(x: Number) -> Number:
+    raise Unsure("a second derivative of the gamma function")
+
+
+def _within_one(x: Number) -> bool:
+    return sign(1 - x * x) >= 0
+
+
+def exp(x: Number) -> Number:
+    if type(x) is Series and x.start < 0 and sign(x) < 0:
+        return Series(x.level, [], FLAT_ORDER)
+    return _exp(x)
+
+
+def gamma(x: Number) -> Number:
+    if is_whole(x) and x <= 0:
+        raise Undefined("a pole of the gamma function")
+    return mpq(gmpy2.fac(int(x) - 1)) if is_whole(x) and x <= MAX_FACTORS else _gamma(x)
+
+
+_exp = Smooth(_exp_of_ball, exp, (0, 1))
+_gamma = Smooth(_off_poles(gmpy2.gamma), lambda x: gamma(x) * _digamma(x), (1, 1))
+log = Smooth(_monotone(gmpy2.log), lambda x: ONE / x, (1, 0), lambda x: sign(x) > 0)
+sin: Smooth = Smooth(_unit_slope(gmpy2.sin), lambda x: cos(x))
+cos: Smooth = Smooth(_unit_slope(gmpy2.cos), lambda x: -sin(x), (0, 1))
+tanh: Smooth = Smooth(_monotone(gmpy2.tanh), lambda x: 1 - power(tanh(x), mpq(2)))
+arcsin = Smooth(_monotone(gmpy2.asin), lambda x: power(1 - x * x, -HALF), inside=_within_one)
+arccos = Smooth(_monotone(gmpy2.acos), lambda x: -power(1 - x * x, -HALF), (1, 0), _within_one)
+arctan = Smooth(_monotone(gmpy2.atan), lambda x: ONE / (1 + x * x))
+erf = Smooth(_monotone(gmpy2.erf), lambda x: 2 * exp(-x * x) / sqrt(pi()))
+
+
+def _digamma(x: Number) -> Number:
+    if isinstance(x, Formal):
+        return _compose(x, _digamma, _unknown_slope)
+    return _off_poles(gmpy2.digamma)(ball(x))
+
+
+def sqrt(x: Number) -> Number:
+    return power(x, HALF)
+
+
+def power(base: Number, exponent: Number) -> Number:
+    if is_whole(exponent):
+        return _whole_power(base, int(exponent))
+    if type(base) is Series and base.start and type(exponent) is mpq and sign(base) > 0:
+        if not is_whole(start := base.start * exponent):
+            raise Unsure("a fractional power of an infinitesimal")
+        unit = power(Series(base.level, base.terms), exponent)
+        return Series(base.level, unit.terms, int(start))
+    side = sign(base)
+    if side < 0 or (side == 0 and sign(exponent) < 0):
+        raise Undefined("a fractional power of a negative number, or a negative power of zero")
+    if side == 0:
+        if type(exponent) is Series:
+            exponent.level.kinked = True
+        return ZERO
+    if type(exponent) is mpq and type(base) is Series:
+        return _compose(
+            base, lambda x: power(x, exponent), lambda x: exponent * power(x, exponent - 1)
+        )
+    if type(exponent) is mpq and type(base) is mpq and exponent.denominator <= 64:
+        (top, exact), (bottom, also) = (
+            gmpy2.iroot(part, exponent.denominator) for part in base.as_integer_ratio()
+        )
+        if exact and also:
+            return _whole_power(mpq(top, bottom), int(exponent.numerator))
+    return (
+        base.through(gmpy2.sqrt)
+        if type(base) is Ball and exponent is HALF
+        else (exp(exponent * log(base)))
+    )
+
+
+def _whole_power(base: Number, k: int) -> Number:
+    if k < 0:
+        return _whole_power(divide(ONE, base), -k)
+    if type(base) is mpq:
+        if base in (0, 1, -1):
+            return base ** min(k, 2 + k % 2)
+        if k * max(part.bit_length() for part in base.as_integer_ratio()) <= MAX_EXACT_BITS:
+            return base**k
+    if k > MAX_DEGREE:
+        if type(base) is Polynomial:
+            raise NotPolynomial("a polynomial is too large")
+        return (sign(base) if k % 2 else 1) * exp(mpq(k) * log(absolute(base)))
+    if k < 2:
+        return base if k else ONE
+    half = _whole_power(base if type(base) is not mpq else Ball(base), k // 2)
+    return half * half * base if k % 2 else half * half
+
+
+def factorial(x: Number) -> Number:
+    if sign(x) < 0:
+        raise Undefined("the factorial of a negative number")
+    return gamma(x + 1)
+
+
+def binomial(n: Number, k: Number) -> Number:
+    if not is_whole(k) or k > MAX_FACTORS:
+        return gamma(n + 1) / (gamma(k + 1) * gamma(n - k + 1))
+    if k < 0:
+        return ZERO
+    if is_whole(n):
+        return mpq(gmpy2.comb(int(n), int(k)))
+    return reduce(lambda product, j: product * (n - j) / mpq(j + 1), range(int(k)), ONE)
+
+
+def legendre(q: Number, x: Number) -> Number:
+    """By the explicit sum, which owes nothing to the recurrences that proofs cite."""
+    if (n := whole(q)) < 0:
+        raise Undefined("a Legendre polynomial of negative degree")
+    if n > MAX_DEGREE:
+        raise Unsure("a degree is too large")
+    value, step = ZERO, (x - 1) * HALF
+    for k in range(n, -1, -1):
+        value = value * step + mpq(gmpy2.comb(n, k) * gmpy2.comb(n + k, k))
+    return value
+
+
+FUNCTIONS: dict[str, Callable[..., Number]] = {
+    **{"exp": exp, "log": log, "sqrt": sqrt, "abs": absolute, "floor": floor, "erf": erf},
+    **{"sin": sin, "cos": cos, "arcsin": arcsin, "arccos": arccos, "arctan": arctan, "tanh": tanh},
+    **{"gamma": gamma, "factorial": factorial, "binomial": binomial, "legendre": legendre},
+    "sign": lambda x: mpq(sign(x)),
+    "ceil": lambda x: -floor(-x),
+    "tan": lambda x: sin(x) / cos(x),
+    "sinh": lambda x: (exp(x) - exp(-x)) * HALF,
+    "cosh": lambda x: (exp(x) + exp(-x)) * HALF,
+    "max": lambda *xs: reduce(larger, xs),
+    "min": lambda *xs: -reduce(larger, [-x for x in xs]),
+}

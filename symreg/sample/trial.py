@@ -1,0 +1,60 @@
+"""Trying a claim at one point."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from symreg.sample.budget import Budget
+from symreg.sample.draw.point import Key, Point, Recipe
+from symreg.sample.draw.problem import Problem
+from symreg.sample.evaluate.scope import Truth
+from symreg.sample.evaluate.statements import truth
+from symreg.sample.numbers import matrices
+from symreg.sample.numbers.ball import precision
+from symreg.sample.numbers.matrices import Matrix
+from symreg.sample.trouble import Rejected, Tie, Unsure
+
+BITS = 128
+MAX_BITS = 4096
+STEPS_PER_UNKNOWN = 4
+
+
+@dataclass
+class Trial:
+    point: Point
+    bits: int
+    admissible: bool = False  # the point meets the facts
+    truth: Truth | None = None  # of the goal, where it has one
+    trouble: Exception | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.truth is not None and self.truth >= Truth.LIKELY
+
+    @property
+    def fails(self) -> bool:
+        return self.truth is Truth.NO and self.point.certainty is Truth.YES
+
+    def varied(self, changes: dict[Key, Matrix]) -> Recipe:
+        """The recipe for this point with some values changed."""
+        kept = {key: a for key, a in self.point.values.items() if matrices.is_exact(a)}
+        return replace(self.point.recipe, wishes=kept | changes)
+
+
+def try_at(problem: Problem, recipe: Recipe, budget: Budget, bits: int = BITS) -> Trial:
+    trial = Trial(Point(problem, recipe, budget), bits)
+    budget.spend(STEPS_PER_UNKNOWN * (1 + len(recipe.order)))
+    try:
+        with precision(bits):
+            trial.point.meet_facts()
+            trial.admissible = True
+            trial.truth = truth(trial.point.root, problem.goal)
+    except Rejected:
+        trial.admissible = False
+    except RecursionError:
+        trial.trouble = Unsure("the claim is nested too deeply")
+    except ArithmeticError as error:
+        if isinstance(error, Tie) and bits == BITS and not trial.point.estimated:
+            return try_at(problem, recipe, budget, 8 * BITS)
+        trial.trouble = error
+    return trial

@@ -6,11 +6,11 @@ from typing import NamedTuple
 class Format(NamedTuple):
     template: str
     ending: str  # of the file's name
-    figures: str  # "inline" SVG, or files of this kind in a folder beside the document
+    figures: str  # the kind of image
 
 
 FORMATS = {
-    "html": Format("notes.html.j2", ".html", "inline"),
+    "html": Format("notes.html.j2", ".html", "svg"),
     "tex": Format("notes.tex.j2", ".tex", "pdf"),
     "beamer": Format("slides.tex.j2", "-slides.tex", "pdf"),
     "pdf": Format("notes.tex.j2", ".pdf", "pdf"),

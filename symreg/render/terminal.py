@@ -143,7 +143,7 @@ def _result(page: _Page, result: Result) -> None:
     page.gap()
     page.add(f"{result.title} ({result.status})", "result", result.status)
     page.add(f"${wording.formula(result)}$", style="bold")
-    page.add(result.conditions and f"if {wording.stated(result.conditions)}" or "")
+    page.add(f"if {wording.stated(result.conditions)}" if result.conditions else "")
     page.add(result.meaning, style="dim")
     page.gap()
 
@@ -164,7 +164,8 @@ def _checks(record: Record) -> Iterator[str]:
     for check in record.checks:
         mark = paint("passed", "proved") if check.passed else paint("FAILED", "refuted")
         values = f"{check.symbolic:13.7g} {check.numeric:13.7g}"
-        yield f"{mark} {values} {check.error:8.1e} {check.tolerance:9.1e}  {plain_prose(check.name)}"
+        margins = f"{check.error:8.1e} {check.tolerance:9.1e}"
+        yield f"{mark} {values} {margins}  {plain_prose(check.name)}"
 
 
 def _outcome(record: Record) -> tuple[str, str]:

@@ -103,3 +103,12 @@ def tally(records: Sequence[Record]) -> str:
     if pitfalls := [pitfall.passed for record in records for pitfall in record.pitfalls]:
         parts.append(f"{sum(pitfalls)} of {counted(len(pitfalls), 'pitfall')} refuted")
     return "; ".join(parts)
+
+
+def finding(pitfall: Pitfall) -> str:
+    """What the engine made of a pitfall."""
+    instance = f"Take {stated(pitfall.supposing)}. " if pitfall.supposing else ""
+    if not pitfall.passed:
+        return f"{instance}NOT REFUTED: it came out {pitfall.status}."
+    lead = "Counterexample" if pitfall.verdict.counterexample else "The shapes do not fit"
+    return sentence(f"{instance}{lead}: {grounds(pitfall.verdict)}")

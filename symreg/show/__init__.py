@@ -1,7 +1,9 @@
 """Terms as a textbook prints them. The layout is LaTeX; Unicode text is made from that."""
 
-from symreg.show.layout import clauses, declarations, latex
+from symreg.show import algebra, calculus  # noqa: F401  (they fill the table of layouts)
+from symreg.show.piece import latex
 from symreg.show.source import renamed
+from symreg.show.statements import clauses, declarations
 from symreg.show.unicode import plain, plain_prose
 from symreg.terms import Term
 

@@ -1,8 +1,14 @@
-"""A typeset part of a formula, and when it needs brackets."""
+"""A typeset part of a formula, when it needs brackets, and the table of layouts."""
 
 import re
+from collections.abc import Callable, Iterable
 from enum import IntEnum, auto
 from typing import NamedTuple
+
+from symreg.terms import Op, Term
+
+BUILT_IN = {"sin", "cos", "tan", "sinh", "cosh", "tanh", "arcsin", "arccos", "arctan"}
+BUILT_IN |= {"exp", "log", "max", "min", "det"}
 
 
 class Level(IntEnum):
@@ -32,6 +38,8 @@ class Piece(NamedTuple):
         return self.source if self.level >= level else enclosed(self.source)
 
 
+# A bare string is an atom. `algebra`, `calculus` and `statements` each add their rows.
+LAYOUTS: dict[Op, Callable[[Term], str | Piece]] = {}
 _TALL = re.compile(r"\\(frac|binom|sum|prod|int|begin|left|lim|min|max|operatorname\*)[^a-z(]")
 
 
@@ -51,3 +59,29 @@ def scripts_of(name: str) -> set[str]:
     while (outer := re.sub(r"\{[^{}]*\}", "", name)) != name:
         name = outer
     return set(name.replace("'", "^")) & set("^_")
+
+
+def latex(term: Term) -> str:
+    """The term in LaTeX that needs only amsmath and amssymb."""
+    return piece_of(term).source
+
+
+def piece_of(term: Term) -> Piece:
+    found = LAYOUTS[term.op](term)
+    return Piece(found) if isinstance(found, str) else found
+
+
+def within(term: Term, level: Level) -> str:
+    return piece_of(term).within(level)
+
+
+def listed(terms: Iterable[Term]) -> str:
+    return ", ".join(map(latex, terms))
+
+
+def call(name: str, arguments: Iterable[Term]) -> str:
+    return name + enclosed(listed(arguments))
+
+
+def operator(name: str) -> str:
+    return f"\\{name}" if name in BUILT_IN else rf"\operatorname{{{name}}}"

@@ -20,7 +20,7 @@ def renamed(source: str, names: Mapping[str, str]) -> str:
     def swap(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0]
-        new, before = names[match[1]], source[: match.start()].rstrip()
+        new, before = names[match[1]], source[: match.start()]
         if TOKEN.fullmatch(new):
             return " " * before[-1:].isalpha() + new + " " * source[match.end() :][:1].isalpha()
         return f"{{{new}}}"

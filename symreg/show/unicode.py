@@ -50,12 +50,18 @@ RAISED = dict(zip("0123456789+−=()*′†Tβγδθφχ", "⁰¹²³⁴⁵⁶�
 RAISED |= dict(zip("abcdefghijklmnoprstuvwxyzDKMN", "ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻᴰᴷᴹᴺ"))
 LOWERED = dict(zip("0123456789+−=(),aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"))
 SIMPLE_FRACTIONS = _table("1/2 ½ 1/3 ⅓ 2/3 ⅔ 1/4 ¼ 3/4 ¾")
+_NAMES = ("letter", "trailing")
 _SILENT = re.compile(r"\\(left|right|[bB]igg?[lr]?|(no)?limits|(display|text)style|!)")
 
 
 class _Atom(NamedTuple):
     text: str
     kind: str = "letter"  # a key of SIGNS, or "word", "fraction" or "trailing" (as in x^τ)
+
+    @property
+    def closes(self) -> bool:
+        """It is a closing bracket, perhaps with a script."""
+        return self.kind == "close" or (self.kind in _NAMES and self.text[:1] in tuple(")]}‖|⌋⌉⟩"))
 
 
 def plain(source: str) -> str:
@@ -109,7 +115,10 @@ def _atoms(token: str, tokens: deque[str]) -> list[_Atom]:
     if token == r"\binom":
         return [_Atom(f"C({_joined(_argument(tokens))}, {_joined(_argument(tokens))})")]
     if token == r"\sqrt":
-        return [_Atom("√" + (root := _tight(_argument(tokens))), _ending(root))]
+        degree = ""
+        if len(tokens) > 2 and (tokens[0], tokens[2]) == ("[", "]"):
+            degree = _scripted(_Atom(""), "^", [_argument(tokens) for _ in range(3)][1]).text
+        return [_Atom(f"{degree}√" + (root := _tight(_argument(tokens))), _ending(root))]
     if command == r"\begin":
         fences = ENVIRONMENTS.get(word, "")
         return [_Atom(fences[:1], "open"), *_group(tokens), _Atom(fences[1:], "close")]
@@ -161,8 +170,7 @@ def _outermost(atoms: list[_Atom]) -> list[_Atom]:
     for atom in atoms:
         if depth == 0:
             outer.append(atom)
-        closes = atom.kind != "open" and atom.text[:1] in tuple(")]}‖|⌋⌉⟩")
-        depth = max(0, depth + (atom.kind == "open") - closes)
+        depth = max(0, depth + (atom.kind == "open") - atom.closes)
     return outer
 
 
@@ -175,10 +183,10 @@ def _tight(atoms: list[_Atom]) -> str:
 
 def _joined(atoms: list[_Atom]) -> str:
     edge, parts = _Atom("", "open"), []
-    values = ("letter", "trailing", "close", "fraction")
+    values = (*_NAMES, "close", "fraction")
     for before, (text, kind), after in zip([edge, *atoms], atoms, [*atoms[1:], _Atom("", "close")]):
         follows = before.kind in values
-        precedes = after.kind in ("letter", "trailing", "open", "fraction", "word", "large")
+        precedes = after.kind in (*_NAMES, "open", "fraction", "word", "large") and not after.closes
         if kind == "fraction" and (follows or precedes):
             text = f"({text})"
         elif kind == "relation" or (kind == "binary" and (follows or before.kind == "word")):

@@ -1,0 +1,131 @@
+"""What templates are given: a document as a flat list of blocks.
+
+`latex` is a formula. Every other string meant for the reader is text with `$...$` formulas.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from symreg.script.figure import Panel
+
+SOUND = ("proved", "given")
+
+
+@dataclass(frozen=True)
+class Block:
+    @property
+    def kind(self) -> str:
+        """The name by which templates tell blocks apart."""
+        return type(self).__name__.lower()
+
+
+@dataclass(frozen=True)
+class Heading(Block):
+    level: int  # from 1
+    number: str
+    title: str
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Paragraph(Block):
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets(Block):
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Display(Block):
+    latex: str
+
+
+@dataclass(frozen=True)
+class Directives(Block):
+    """Comments for `symreg check`, each without its "symreg:"."""
+
+    lines: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Table(Block):
+    caption: str
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+    role: str = "lecture"  # or "notation" or "checks"
+    failed: tuple[int, ...] = ()  # rows, from 0
+
+
+@dataclass(frozen=True)
+class Equation(Block):
+    """A step of a derivation."""
+
+    number: str
+    anchor: str
+    reason: str
+    latex: str
+    provisos: str
+    status: str
+    label: str  # the status, or what kind of given it is
+    evidence: str
+    uses: tuple[Equation, ...]
+    checkable: bool  # it follows from the directives before it
+
+    @property
+    def doubtful(self) -> bool:
+        return self.status not in SOUND
+
+
+@dataclass(frozen=True)
+class Outcome(Block):
+    """A result. It holds its step if that comes just before it, and else repeats it."""
+
+    title: str
+    equation: Equation
+    holds_step: bool
+    latex: str
+    status: str
+    conditions: str
+    given: tuple[Equation, ...]
+    meaning: tuple[Block, ...]
+
+    @property
+    def doubtful(self) -> bool:
+        return self.status not in SOUND
+
+
+@dataclass(frozen=True)
+class Trap(Block):
+    """A pitfall."""
+
+    title: str
+    latex: str
+    refuted: bool
+    finding: str
+    explanation: tuple[Block, ...]
+
+
+@dataclass(frozen=True)
+class Picture(Block):
+    number: int
+    caption: str
+    alt: str
+    panels: tuple[Panel, ...]
+
+
+@dataclass(frozen=True)
+class Handout:
+    title: str
+    author: str
+    date: str
+    blocks: tuple[Block, ...]
+    summary: str  # the counts of steps, cross-checks and pitfalls, and the settings
+    legend: tuple[tuple[str, str], ...]  # each status that occurs, with its meaning
+    failures: tuple[Heading, ...]  # the derivations in which something did not go through
+
+    @property
+    def contents(self) -> list[Heading]:
+        return [block for block in self.blocks if isinstance(block, Heading) and block.number]

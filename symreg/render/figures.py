@@ -1,0 +1,125 @@
+"""Drawing one panel of a figure, as SVG or PDF. The same panel gives the same bytes."""
+
+import io
+import re
+import warnings
+from functools import cache
+from typing import Any
+
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
+
+from symreg.render.prose import typeset
+from symreg.script.figure import Contours, Landmark, Line, Mark, Panel, Points, Rule
+from symreg.show import plain
+
+# After Okabe and Ito: distinct under colour blindness.
+PALETTE = ("#0072b2", "#d55e00", "#009e73", "#aa4499", "#b8860b", "#56b4e9", "#555555")
+MARKERS = "os^Dv<>"
+STYLE = {
+    "font.family": ["STIXGeneral", "DejaVu Sans"],
+    "font.size": 10.5,
+    "mathtext.fontset": "stix",
+    "axes.titlesize": "medium",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "xtick.labelsize": 9.5,
+    "ytick.labelsize": 9.5,
+    "legend.fontsize": 9.5,
+    "lines.linewidth": 1.5,
+    "svg.hashsalt": "symreg",
+    "pdf.fonttype": 42,
+}
+# The axes, in inches: alone on a line, and beside another panel.
+WIDE, NARROW = (3.9, 2.2), (2.35, 1.9)
+METADATA = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
+# Matplotlib's names for what it does not know by the usual one.
+SPELLINGS = {"lVert": r"\Vert", "rVert": r"\Vert", "lvert": "|", "rvert": "|"}
+SPELLINGS |= {"le": r"\leq", "ge": r"\geq", "tfrac": r"\frac"}
+
+
+def drawn(job: tuple[Panel, str, bool]) -> bytes:
+    """The job is a panel, "svg" or "pdf", and whether the panel stands alone."""
+    panel, kind, alone = job
+    with style.context(["default", STYLE]), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UserWarning)  # a missing glyph or an empty range
+        size = WIDE if alone else NARROW
+        figure = Figure(figsize=size)
+        axes = figure.add_axes((0, 0, 1, 1))
+        _frame(axes, panel)
+        for mark in panel.marks:
+            _draw(axes, mark)
+        _legend(axes, size)
+        image = io.BytesIO()
+        figure.savefig(image, format=kind, metadata=METADATA[kind], bbox_inches="tight")
+    return image.getvalue()
+
+
+def _frame(axes: Axes, panel: Panel) -> None:
+    axes.set(xlabel=_label(panel.x_label), ylabel=_label(panel.y_label), title=_label(panel.title))
+    axes.set(xscale="log" if panel.log_x else "linear", yscale="log" if panel.log_y else "linear")
+    if panel.equal_axes:
+        axes.set_aspect("equal")
+    if panel.y_range:
+        axes.set_ylim(*panel.y_range)
+
+
+def _draw(axes: Axes, mark: Mark) -> None:
+    if isinstance(mark, Landmark):
+        axes.plot(mark.x, mark.y, "o", color="black", markersize=4, zorder=5)
+        place = mark.x, mark.y
+        axes.annotate(_label(mark.text), place, (5, 4), textcoords="offset points", zorder=6)
+        return
+    look: dict[str, Any] = {"label": _label(mark.label)}
+    if isinstance(mark, Rule):
+        look |= {"color": "0.45", "linewidth": 0.8, "linestyle": ":"}
+        _ = axes.axhline(mark.y or 0, **look) if mark.x is None else axes.axvline(mark.x, **look)
+        return
+    look["color"] = colour = PALETTE[mark.colour % len(PALETTE)]
+    match mark:
+        case Line():
+            look |= {"linewidth": 0.6, "alpha": 0.25} if mark.faint else {}
+            axes.plot(mark.x, mark.y, "--" if mark.dashed else "-", **look)
+        case Points():
+            look |= {"markersize": 4, "markerfacecolor": "white", "zorder": 4}
+            axes.plot(mark.x, mark.y, MARKERS[mark.colour % len(MARKERS)], **look)
+        case Contours():
+            dash = "--" if mark.dashed else "-"
+            lines: dict[str, Any] = {"colors": colour, "linestyles": dash, "linewidths": 0.8}
+            axes.contour(mark.x, mark.y, mark.z, mark.levels, **lines)
+            axes.plot([], [], dash, linewidth=0.8, **look)  # contours have no legend entry
+
+
+def _legend(axes: Axes, size: tuple[float, float]) -> None:
+    """Below the axes, where it hides nothing."""
+    _, labels = axes.get_legend_handles_labels()
+    if labels:
+        letters = max(len(re.sub(r"\\[A-Za-z]+|[${}^_]", "x", plain(label))) for label in labels)
+        columns = max(1, min(len(labels), int((size[0] + 0.4) / (0.5 + 0.062 * letters))))
+        axes.legend(
+            loc="upper center",
+            bbox_to_anchor=(0.5, -0.45 / size[1]),
+            ncols=columns,
+            frameon=False,
+            borderaxespad=0,
+            columnspacing=1.2,
+            handlelength=1.6,
+            labelspacing=0.25,
+        )
+
+
+def _label(prose: str) -> str:
+    return typeset(prose, lambda words: words.replace("$", r"\$"), _mathtext)
+
+
+@cache
+def _mathtext(source: str) -> str:
+    spelled = re.sub(r"\\([A-Za-z]+)", lambda match: SPELLINGS.get(match[1], match[0]), source)
+    try:
+        MathTextParser("path").parse(f"${spelled}$")
+    except ValueError:
+        return plain(source)
+    return f"${spelled}$"

@@ -1,0 +1,242 @@
+"""From an outline and the records of its derivations to numbered blocks."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from symreg.errors import InputError
+from symreg.render import blocks, wording
+from symreg.render.blocks import Block, Directives, Equation, Handout, Heading, Table
+from symreg.render.outline import Outline, Section
+from symreg.render.prose import paragraphs, with_names
+from symreg.script.figure import Figure, Landmark, Panel
+from symreg.script.record import Pitfall, Prose, Record, Result, Role, Step
+from symreg.show import clauses, declarations, latex, plain, renamed
+from symreg.terms import Op, Term
+from symreg.terms.walk import subterms, symbols
+
+RESET = Directives(("reset",))
+
+
+def handout(outline: Outline, records: Mapping[Path, Record], slides: bool = False) -> Handout:
+    used = [records[script] for script in outline.scripts]
+    writer = _Writer(outline.title != "")
+    for section in outline.sections:
+        writer.section(section, [records[script] for script in section.scripts], slides)
+    present = {step.status for record in used for step in record.steps}
+    return Handout(
+        title=outline.title or used[0].title,
+        author=outline.author,
+        date=outline.date,
+        blocks=tuple(writer.blocks),
+        summary=wording.sentence(wording.tally(used)) if used else "",
+        legend=tuple(entry for entry in wording.LEGEND.items() if entry[0] in present),
+        failures=tuple(writer.failures),
+    )
+
+
+def slug(name: str) -> str:
+    """A name that is safe in a link, a LaTeX label and a file name."""
+    return re.sub(r"[^A-Za-z0-9_]+", "-", name).strip("-") or "notes"
+
+
+class _Writer:
+    def __init__(self, lecture: bool) -> None:
+        self.lecture = lecture
+        self.blocks: list[Block] = []
+        self.failures: list[Heading] = []
+        self.anchors: set[str] = set()
+        self.results: dict[tuple[str, Term], Equation] = {}  # by derivation and statement
+        self.sections = 0
+        self.parts, self.equations, self.figures = count(1), count(1), count(1)
+        # Of the derivation being written:
+        self.names: Mapping[str, str] = {}
+        self.steps: dict[int, Equation] = {}
+        self.shapes: list[str] = []
+        self.assumed: list[str] | None = None  # what `symreg check` has been told, if still valid
+
+    def section(self, section: Section, records: list[Record], slides: bool) -> None:
+        if section.title:
+            self.sections += 1
+            self.parts, self.equations = count(1), count(1)
+            anchor = self.anchor(f"section-{self.sections}")
+            self.blocks.append(Heading(1, str(self.sections), section.title, anchor))
+        self.blocks += [RESET] * self.lecture
+        if slides and section.points:
+            self.blocks.append(blocks.Bullets(section.points))
+        else:
+            self.blocks += paragraphs(section.prose)
+        self.blocks += filter(None, [section.table])
+        self.names = section.symbols
+        for record in records:
+            self.derivation(record)
+
+    def derivation(self, record: Record) -> None:
+        _refuse_clashes(record, self.names)
+        self.steps, anchor = {}, self.anchor(record.name)
+        level = self.lecture + bool(self.sections)
+        heading = Heading(level, self.numbered(self.parts), self.prose(record.title), anchor)
+        self.blocks += [heading] * self.lecture
+        self.failures += [heading] * (not record.ok)
+        self.shapes, self.assumed = _shapes(record), None
+        self.blocks.append(RESET)
+        self.blocks += self.paragraphs(record.introduction)
+        if record.notation:
+            self.blocks.append(self.table("Notation", "notation", _notation(record)))
+        for section in record.sections:
+            if section.title:
+                self.blocks.append(Heading(level + 1, "", self.prose(section.title), ""))
+                self.assumed = None
+            for item in section.items:
+                match item:
+                    case Prose():
+                        self.blocks += self.paragraphs(item.text)
+                    case Step():
+                        self.step(item, anchor)
+                    case Result():
+                        self.result(item, record)
+                    case Pitfall():
+                        self.pitfall(item)
+                    case Figure():
+                        self.figure(item)
+        if record.checks:
+            failed = tuple(k for k, check in enumerate(record.checks) if not check.passed)
+            table = self.table(_checks_caption(record), "checks", _checks(record))
+            self.blocks.append(replace(table, failed=failed))
+
+    def step(self, step: Step, prefix: str) -> None:
+        earlier = self.results.get((step.source, step.statement))
+        self.steps[step.number] = equation = Equation(
+            number=self.numbered(self.equations),
+            anchor=f"{prefix}-{step.number}",
+            reason=self.prose(step.reason and wording.sentence(step.reason)),
+            latex=renamed(wording.formula(step), self.names),
+            provisos=self.prose(wording.provisos(step)),
+            status=step.status,
+            label=step.role if step.status == "given" else step.status,
+            evidence=self.prose(wording.evidence(step)),
+            uses=(*filter(None, [earlier]), *(self.steps[number] for number in step.rests_on)),
+            checkable=step.role is Role.DEDUCTION and step.status != "refuted",
+        )
+        if equation.checkable:
+            self.assume(step)
+        self.blocks.append(equation)
+
+    def assume(self, step: Step) -> None:
+        """Tell `symreg check` what the step was proved under."""
+        facts = step.verdict.claim.facts if step.verdict and step.verdict.claim else ()
+        wanted = [*self.shapes, *(part for f in (*facts, *step.conditions) for part in clauses(f))]
+        new = [line for line in wanted if line not in (self.assumed or ())]
+        lines = [f"assume {renamed(line, self.names)}" for line in new]
+        self.blocks.append(Directives(("reset",) * (self.assumed is None) + tuple(lines)))
+        local = step.supposing or step.conditions
+        self.assumed = None if local else [*(self.assumed or ()), *new]
+
+    def result(self, result: Result, record: Record) -> None:
+        equation, formula = self.steps[result.step], renamed(wording.formula(result), self.names)
+        holds_step = self.blocks[-1] is equation and formula == equation.latex
+        if holds_step:
+            self.blocks.pop()
+        self.results[record.name, result.statement] = equation
+        outcome = blocks.Outcome(
+            title=self.prose(result.title),
+            equation=equation,
+            holds_step=holds_step,
+            latex=formula,
+            status=result.status,
+            conditions=self.prose(wording.stated(result.conditions)),
+            given=tuple(self.steps[number] for number in result.given),
+            meaning=self.paragraphs(result.meaning),
+        )
+        self.blocks.append(outcome)
+
+    def pitfall(self, pitfall: Pitfall) -> None:
+        trap = blocks.Trap(
+            title=self.prose(pitfall.title),
+            latex=renamed(wording.formula(pitfall), self.names),
+            refuted=pitfall.passed,
+            finding=self.prose(wording.finding(pitfall)),
+            explanation=self.paragraphs(pitfall.explanation),
+        )
+        self.blocks.append(trap)
+
+    def figure(self, figure: Figure) -> None:
+        caption, alt = self.prose(figure.caption), self.prose(figure.alt)
+        panels = tuple(map(self.panel, figure.panels))
+        self.blocks.append(blocks.Picture(next(self.figures), caption, alt, panels))
+
+    def panel(self, panel: Panel) -> Panel:
+        marks = [
+            replace(mark, text=self.prose(mark.text))
+            if isinstance(mark, Landmark)
+            else replace(mark, label=self.prose(mark.label))
+            for mark in panel.marks
+        ]
+        x, y, title = map(self.prose, (panel.x_label, panel.y_label, panel.title))
+        return replace(panel, x_label=x, y_label=y, title=title, marks=marks)
+
+    def table(self, caption: str, role: str, lines: Iterable[tuple[str, ...]]) -> Table:
+        header, *rows = (tuple(map(self.prose, line)) for line in lines)
+        return Table(caption, header, tuple(rows), role)
+
+    def prose(self, text: str) -> str:
+        return with_names(text, self.names)
+
+    def paragraphs(self, text: str) -> tuple[Block, ...]:
+        return tuple(paragraphs(self.prose(text)))
+
+    def numbered(self, counter: Iterator[int]) -> str:
+        return f"{self.sections}." * bool(self.sections) + str(next(counter))
+
+    def anchor(self, name: str) -> str:
+        """A derivation may appear twice in one lecture."""
+        candidates = (slug(name) + "-again" * k for k in count())
+        anchor = next(candidate for candidate in candidates if candidate not in self.anchors)
+        self.anchors.add(anchor)
+        return anchor
+
+
+def _shapes(record: Record) -> list[str]:
+    statements = [step.statement for step in record.steps]
+    sizes = symbols(*(side for part in subterms(*statements) for side in part.shape))
+    return declarations(symbol for symbol in symbols(*statements) if symbol not in sizes)
+
+
+def _notation(record: Record) -> Iterator[tuple[str, ...]]:
+    yield "Symbol", "Meaning"
+    for entry in record.notation:
+        symbol = entry.symbol
+        shown = latex(symbol) if symbol.is_scalar else declarations([symbol])[0]
+        yield f"${shown}$", entry.meaning
+
+
+def _checks(record: Record) -> Iterator[tuple[str, ...]]:
+    yield "Check", "Formula", "Solver", "Error", "Tolerance", "Outcome"
+    for check in record.checks:
+        values = (_figures(value, 6) for value in (check.symbolic, check.numeric))
+        margins = (_figures(value, 2) for value in (check.error, check.tolerance))
+        yield check.name, *values, *margins, "passed" if check.passed else "FAILED"
+
+
+def _checks_caption(record: Record) -> str:
+    settings = [f"{key} = {value:g}" for key, value in record.settings.items()]
+    numbers = ", ".join([*settings, f"seed {record.seed}"])
+    return f"Cross-checks against an independent numerical solver ({numbers})"
+
+
+def _figures(value: float, digits: int) -> str:
+    numeral = re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", f"{value:.{digits}g}")
+    return "undefined" if numeral == "nan" else "$" + numeral.replace("inf", r"\infty") + "$"
+
+
+def _refuse_clashes(record: Record, names: Mapping[str, str]) -> None:
+    """Renaming must not give two different things one name."""
+    parts = subterms(*(step.statement for step in record.steps))
+    taken: dict[str, str] = {}
+    for old in (part.data for part in parts if part.op in (Op.SYMBOL, Op.MEMBER, Op.APPLY)):
+        new = re.sub(r"[{} ]", "", renamed(old, names))
+        if taken.setdefault(new, old) != old and names:
+            both = f"{plain(taken[new])} and {plain(old)}"
+            raise InputError(f"in {record.name}, renaming gives {both} one name; rename both")

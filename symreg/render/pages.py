@@ -1,0 +1,55 @@
+"""Filling Jinja templates, symreg's own or a user's."""
+
+import traceback
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from symreg.errors import InputError
+from symreg.render import html, markdown, tex
+
+TEMPLATES = Path(__file__).with_name("templates")
+# Braces, % and # all mean something in LaTeX, so its templates use other marks.
+TEX_MARKS = {"block": ("((*", "*))"), "variable": ("(((", ")))"), "comment": ("((=", "=))")}
+FILTERS = {"html": html.FILTERS, "tex": tex.FILTERS, "md": markdown.FILTERS}
+
+
+def fill(name: str, overrides: Path | None = None, /, **context: Any) -> str:
+    """A template in `overrides` replaces symreg's own, which it can extend as "symreg/NAME"."""
+    environment = _environment(name.split(".")[-2], overrides)
+    try:
+        return environment.get_template(name).render(context)
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [f for f in frames if overrides and overrides in Path(f.filename).parents]
+        if not theirs:
+            raise
+        raise InputError(f"{theirs[-1].filename}:{theirs[-1].lineno}: {error}") from None
+
+
+def check_overrides(folder: Path) -> None:
+    """A folder that replaces nothing is a mistake, and would pass unnoticed."""
+    own = sorted(path.name for path in TEMPLATES.iterdir())
+    if not any((folder / name).is_file() for name in own):
+        raise InputError(f"{folder} holds none of the templates: {', '.join(own)}")
+
+
+@lru_cache(maxsize=8)
+def _environment(language: str, overrides: Path | None) -> jinja2.Environment:
+    own = jinja2.FileSystemLoader(TEMPLATES)
+    theirs = jinja2.FileSystemLoader([overrides] if overrides else [], encoding="utf-8-sig")
+    marks: dict[str, Any] = {}
+    for kind, (start, end) in TEX_MARKS.items() if language == "tex" else ():
+        marks |= {f"{kind}_start_string": start, f"{kind}_end_string": end}
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([theirs, jinja2.PrefixLoader({"symreg": own}), own]),
+        autoescape=language == "html",
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        **marks,
+    )
+    environment.filters.update(FILTERS[language])
+    return environment

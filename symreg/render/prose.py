@@ -1,0 +1,63 @@
+"""The little structure that prose has: paragraphs, lists and formulas. The rest is text."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, lru_cache
+
+from math_core import LatexError, LatexToMathML
+
+from symreg.render.blocks import Bullets, Display, Paragraph
+from symreg.show import renamed
+from symreg.show.source import INLINE_MATHS
+
+# They would reach beyond their formula in a LaTeX document.
+_DEFINITIONS = re.compile(r"\\([gex]?def|let|(re)?newcommand|providecommand)(?![A-Za-z])")
+
+
+def paragraphs(text: str) -> Iterator[Paragraph | Bullets | Display]:
+    """A blank line ends a paragraph, "- " starts a list item, and $$…$$ is displayed."""
+    for k, part in enumerate(re.split(r"(?<!\\)\$\$(.+?)\$\$", text, flags=re.DOTALL)):
+        if k % 2:
+            source = " ".join(part.split())
+            yield Display(source) if mathml(source) else Paragraph(rf"\$\${source}\$\$")
+            continue
+        for paragraph in re.split(r"\n\s*\n", part):
+            opening, *items = re.split(r"^\s*- ", paragraph, flags=re.MULTILINE)
+            if opening.strip():
+                yield Paragraph(opening)
+            if items:
+                yield Bullets(tuple(items))
+
+
+def typeset(text: str, words: Callable[[str], str], maths: Callable[[str], str]) -> str:
+    """One line of output. What is between dollars and is no formula stays text."""
+    parts = INLINE_MATHS.split(" ".join(text.split()))
+    done = []
+    for k, part in enumerate(parts):
+        if k % 2 and mathml(source := re.sub(r"(?<!\\)%", r"\\%", part)):
+            done.append(maths(source))
+        else:
+            done.append(words(f"${part}$" if k % 2 else part.replace(r"\$", "$")))
+    return "".join(done)
+
+
+def with_names(text: str, names: Mapping[str, str]) -> str:
+    """The prose with the symbols in its formulas renamed."""
+    return INLINE_MATHS.sub(lambda match: f"${renamed(match[1], names).strip()}$", text)
+
+
+@lru_cache(maxsize=8192)
+def mathml(source: str, display: bool = False) -> str | None:
+    """The formula as MathML, or None if it is not one."""
+    if _DEFINITIONS.search(source):
+        return None
+    try:
+        return _converter().convert_with_local_state(source, displaystyle=display)
+    except (LatexError, UnicodeError):
+        return None
+
+
+@cache
+def _converter() -> LatexToMathML:
+    macros = {"mbox": r"\text{#1}"}
+    return LatexToMathML(macros=macros, fancy_error=False, allow_unreliable_rendering=True)

@@ -1,0 +1,96 @@
+"""Dealing the blocks of a handout onto slides, by an estimate of their height."""
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from symreg.render import breaking
+from symreg.render.blocks import (
+    Block,
+    Bullets,
+    Directives,
+    Display,
+    Equation,
+    Heading,
+    Outcome,
+    Paragraph,
+    Picture,
+    Table,
+    Trap,
+)
+from symreg.show import plain_prose
+
+ROOM = 33.0  # em for a formula beside its number
+LINES = 15.5  # of text on a slide
+LETTERS = 84  # in a line
+ROWS = {"notation": 11, "checks": 6, "lecture": 5}
+
+
+@dataclass
+class Slide:
+    title: str
+    subtitle: str = ""
+    blocks: list[Block] = field(default_factory=list)
+    opens: Heading | None = None  # the section or derivation that starts here
+
+
+def slides(blocks: Iterable[Block], title: str) -> list[Slide]:
+    """A slide without blocks only carries its heading into the contents."""
+    deck, used = [Slide(title)], 0.0
+    for block in _divided(blocks):
+        last, needed = deck[-1], _height(block)
+        if isinstance(block, Heading):
+            numbered = Slide(block.title, opens=block)
+            deck.append(numbered if block.number else Slide(last.title, block.title))
+            used = 0.0
+        elif used and needed and used + needed > LINES:
+            deck.append(Slide(last.title, last.subtitle, [block]))
+            used = needed
+        elif not isinstance(block, Directives):
+            last.blocks.append(block)
+            used += needed
+    return deck
+
+
+def _divided(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Long tables in several parts, and lists an item at a time."""
+    for block in blocks:
+        if isinstance(block, Table) and block.rows:
+            size = math.ceil(len(block.rows) / math.ceil(len(block.rows) / ROWS[block.role]))
+            for start in range(0, len(block.rows), size):
+                failed = tuple(row - start for row in block.failed)
+                yield replace(block, rows=block.rows[start : start + size], failed=failed)
+        elif isinstance(block, Bullets):
+            yield from (Bullets((item,)) for item in block.items)
+        else:
+            yield block
+
+
+def _height(block: Block) -> float:
+    match block:
+        case Paragraph(text) | Bullets((text,)):
+            return _lines(text) + 0.5
+        case Display(latex):
+            return _formula(latex)
+        case Equation():
+            remarks = _lines(block.provisos) + _lines(block.evidence) * block.doubtful
+            return _lines(block.reason + " " * 14) + _formula(block.latex) + remarks
+        case Outcome():
+            body = _height(block.equation) if block.holds_step else _formula(block.latex)
+            return 2 + body + _lines(block.conditions) + sum(map(_height, block.meaning))
+        case Trap():
+            finding = _lines(block.finding) + block.finding.count(r"\begin") / 2
+            return 2 + _formula(block.latex) + finding + sum(map(_height, block.explanation))
+        case Table():
+            return 3 + len(block.rows) * LINES / (ROWS[block.role] + 3)
+    return LINES if isinstance(block, Picture) else 0.0
+
+
+def _lines(prose: str) -> int:
+    return math.ceil(len(plain_prose(prose)) / LETTERS)
+
+
+def _formula(source: str) -> float:
+    rows = breaking.aligned(source, ROOM).split(r"\\")
+    return 1 + sum(2.3 if re.search(r"\\(frac|sum|prod|int|lim)", row) else 1.2 for row in rows)

@@ -1,0 +1,139 @@
+"""Entries and derivatives, and everything else that binds a variable."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from symreg.show.algebra import fraction, indicated, indices_of, raised, slashed, subscripted
+from symreg.show.piece import (
+    LAYOUTS,
+    Level,
+    Piece,
+    call,
+    enclosed,
+    latex,
+    script,
+    scripts_of,
+    within,
+)
+from symreg.show.statements import ranging
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import TRUE
+
+EXTREMA = {Op.MINIMUM: r"\min", Op.ARGMIN: r"\operatorname*{arg\,min}"}
+EXTREMA |= {Op.MAXIMUM: r"\max", Op.ARGMAX: r"\operatorname*{arg\,max}"}
+
+
+def _part(term: Term) -> str | Piece:
+    variables, body = [], term
+    while partial := _partial(body):
+        variables.append(partial)
+        body = body.args[0].args[1]
+    if variables:
+        return _leibniz(r"\partial", variables, body)
+    return subscripted(term.args[0], indices_of(term))
+
+
+def _partial(term: Term) -> str | None:
+    """The xⱼ of a part of a derivative that is ∂/∂xⱼ of its body."""
+    match term:
+        case Term(Op.ENTRY | Op.COLUMN, (Term(Op.DERIVATIVE, (x, body, point)), j, *_)):
+            if point is x and not x.is_scalar and body.is_scalar == (term.op is Op.ENTRY):
+                return subscripted(x, indices_of(term) if body.is_scalar else latex(j))
+    return None
+
+
+def _leibniz(d: str, variables: Sequence[str], body: Term) -> Piece:
+    def times(source: str, count: int) -> str:
+        guarded = f"{{{source}}}" if "^" in scripts_of(source) else source
+        return guarded + script("^", str(count)) if count > 1 else source
+
+    top = times(d, len(variables))
+    bottom = r" \, ".join(f"{d} {times(x, len(list(run)))}" for x, run in groupby(variables))
+    if body.op in (Op.SYMBOL, Op.MEMBER, Op.APPLY, Op.ENTRY) and body.size <= 8:
+        return fraction(f"{top} {latex(body)}", bottom)
+    return Piece(f"{fraction(top, bottom).source} {_operand(body)}", Level.OPEN)
+
+
+def _operand(body: Term) -> str:
+    return within(body, Level.OPEN if body.op in (Op.SUM, Op.INTEGRAL) else Level.FACTOR)
+
+
+def _derivative(term: Term) -> str | Piece:
+    x, body, point = term.args
+    inner, order = x, 1
+    while body.op is Op.DERIVATIVE and body.args[2] is inner and body.args[0].shape == x.shape:
+        if body.args[0] is not inner and inner in body.args[1].free:
+            break
+        if not (x.is_scalar or (order == 1 and body.args[1].is_scalar)):
+            break
+        inner, body, order = body.args[0], body.args[1], order + 1
+    nabla = r"\nabla" + "^2" * (order == 2)
+    if body.op is Op.APPLY and body.args == (inner,):
+        if x.is_scalar and "^" not in scripts_of(body.data):
+            return call(body.data + ("'" * order if order < 4 else f"^{{({order})}}"), [point])
+        if body.is_scalar and not x.is_scalar:
+            return call(f"{nabla} {body.data}", [point])
+    if body.is_scalar and not x.is_scalar:
+        piece = Piece(f"{nabla}{script('_', latex(inner))} {_operand(body)}", Level.OPEN)
+    else:
+        alone = x.is_scalar and body.op is not Op.APPLY or body.args == (inner,) and x.is_scalar
+        piece = _leibniz(r"\mathrm{d}" if alone else r"\partial", [latex(inner)] * order, body)
+    if point is inner:
+        return piece
+    return Piece(
+        rf"\left. {piece.source} \right|_{{{latex(inner)} = {latex(point)}}}", Level.FACTOR
+    )
+
+
+def _indexed(term: Term) -> Piece:
+    index, body, first, last = term.args
+    below = f"{latex(index)}={slashed(first)}"
+    match body:
+        case Term(Op.CASES, (value, Term(Op.RELATION, (j, _), "!=") as when, rest, otherwise)):
+            neutral = ONE if term.op is Op.PRODUCT else build.zeros(body.shape)
+            if (j, rest, otherwise, first) == (index, neutral, TRUE, ONE):
+                body, below = value, latex(when)
+    sign = r"\sum" if term.op is Op.SUM else r"\prod"
+    source = f"{sign}_{{{below}}}{script('^', slashed(last))} {within(body, Level.OPEN)}"
+    return Piece(source, Level.OPEN)
+
+
+def _integral(term: Term) -> Piece:
+    x, body, low, high = term.args
+    bounds = script("_", slashed(low)) + script("^", slashed(high))
+    return Piece(rf"\int{bounds} {within(body, Level.OPEN)} \, \mathrm{{d}}{latex(x)}", Level.OPEN)
+
+
+def _limit(term: Term) -> Piece:
+    x, body, point = term.args
+    target = raised(point, term.data).source if term.data else slashed(point)
+    return Piece(rf"\lim_{{{latex(x)} \to {target}}} {within(body, Level.GREEDY)}", Level.GREEDY)
+
+
+def _extremum(term: Term) -> Piece:
+    x, body, domain = term.args
+    below = script("_", ranging(x, domain))
+    return Piece(f"{EXTREMA[term.op]}{below} {within(body, Level.GREEDY)}", Level.GREEDY)
+
+
+def _order(term: Term) -> str:
+    x, degree = term.args
+    return "O" + enclosed(latex(x) if degree is ONE else raised(x, latex(degree)).source)
+
+
+def _expectation(term: Term) -> str:
+    if event := indicated(term.args[0]):
+        return call(r"\Pr", [event])
+    return r"\mathbb{E}" + enclosed(latex(term.args[0]), "[", "]")
+
+
+LAYOUTS |= {
+    **dict.fromkeys([Op.ENTRY, Op.ROW, Op.COLUMN], _part),
+    **dict.fromkeys([Op.SUM, Op.PRODUCT], _indexed),
+    Op.INTEGRAL: _integral,
+    Op.LIMIT: _limit,
+    Op.DERIVATIVE: _derivative,
+    **dict.fromkeys(EXTREMA, _extremum),
+    Op.ORDER: _order,
+    Op.EXPECTATION: _expectation,
+}

@@ -1,0 +1,142 @@
+"""Relations, properties, logic and declarations."""
+
+from collections.abc import Iterable
+
+from symreg.show.piece import (
+    LAYOUTS,
+    Level,
+    Piece,
+    call,
+    enclosed,
+    latex,
+    listed,
+    operator,
+    script,
+    within,
+)
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import TRUE
+from symreg.terms.walk import conjuncts
+
+RELATIONS = {"!=": r"\ne", "<=": r"\le", ">=": r"\ge"}
+RELATIONS |= {"<<": r"\prec", "<<=": r"\preceq", ">>": r"\succ", ">>=": r"\succeq"}
+NUMBER_SETS = {"integer": r"\mathbb{Z}", "natural": r"\mathbb{N}"}
+
+
+def declarations(symbols: Iterable[Term]) -> list[str]:
+    r"""The shapes of these symbols, such as "w, b \in \mathbb{R}^n", one string a shape."""
+    groups: dict[tuple[Term, Term], list[Term]] = {}
+    for symbol in dict.fromkeys(symbols):
+        groups.setdefault(symbol.shape, []).append(symbol)
+    return [rf"{listed(group)} \in {_space(group[0])}" for group in groups.values()]
+
+
+def _space(term: Term) -> str:
+    if term.columns is ONE:
+        return r"\mathbb{R}" + ("" if term.is_scalar else script("^", latex(term.rows)))
+    sides = (within(side, Level.PRODUCT) for side in term.shape)
+    return r"\mathbb{R}" + script("^", r" \times ".join(sides))
+
+
+def _relation(term: Term) -> Piece:
+    left, right = term.args
+    return Piece(f"{latex(left)} {_sign(term)} {latex(right)}", Level.RELATION)
+
+
+def _sign(relation: Term) -> str:
+    return RELATIONS.get(relation.data, relation.data or "=")
+
+
+def _property(term: Term) -> Piece:
+    subject, quality = latex(term.args[0]), term.data
+    if quality in NUMBER_SETS:
+        return Piece(rf"{subject} \in {NUMBER_SETS[quality]}", Level.RELATION)
+    verb = "has" if quality.endswith("rank") else "is"
+    return Piece(rf"{subject} \text{{ {verb} {quality}}}", Level.RELATION)
+
+
+def clauses(statement: Term) -> list[str]:
+    """The statements that an AND joins. A chain such as 0 < p < 1 stays whole."""
+    if statement.op is not Op.AND:
+        return [latex(statement)]
+    if counted := _index_range(statement):
+        return [counted]
+    parts: list[str] = []
+    for before, part in zip((TRUE, *statement.args), statement.args):
+        if before.op is part.op is Op.RELATION and before.args[1] is part.args[0]:
+            parts[-1] += f" {_sign(part)} {latex(part.args[1])}"
+        else:
+            parts.append(within(part, Level.RELATION))
+    return parts
+
+
+def _index_range(domain: Term) -> str | None:
+    match domain.args:
+        case (Term(Op.IS, (i,), "integer"), Term(Op.RELATION, (first, j), "<="), *upper) if i is j:
+            match upper:
+                case [Term(Op.RELATION, (k, last), "<=")] if k is i:
+                    return rf"{latex(i)} = {latex(first)}, \dots, {latex(last)}"
+                case [] if (start := build.value_of(first)) is not None:
+                    return rf"{latex(i)} = {start}, {start + 1}, \dots"
+    return None
+
+
+def _conjunction(term: Term) -> Piece:
+    parts = clauses(term) or [r"\text{true}"]
+    return Piece(r" \text{ and } ".join(parts), Level.AND if parts[1:] else Level.RELATION)
+
+
+def _disjunction(term: Term) -> str | Piece:
+    match term.args:
+        case ():
+            return r"\text{false}"
+        case (Term(Op.NOT, (premise,)), conclusion):
+            sides = (within(side, Level.OR) for side in (premise, conclusion))
+            return Piece(r" \implies ".join(sides), Level.IMPLICATION)
+    return Piece(r" \text{ or } ".join(within(p, Level.RELATION) for p in term.args), Level.OR)
+
+
+def ranging(variable: Term, domain: Term) -> str:
+    """A bound variable with its domain, which alone will do if it is plainly about it."""
+    if domain is TRUE:
+        return latex(variable)
+    about_it = all(variable in part.args for part in conjuncts(domain))
+    if about_it and (domain.op is not Op.RELATION or domain.args[0] is variable):
+        return latex(domain)
+    return rf"{latex(variable)} \,:\, {latex(domain)}"
+
+
+def _for_all(term: Term) -> Piece:
+    ranges = []
+    while term.op is Op.FORALL:
+        variable, term, domain = term.args
+        ranges.append(ranging(variable, domain).replace(r"\,:\,", r"\text{ with }", 1))
+    everything = r" \text{ and } ".join(ranges)
+    return Piece(rf"{latex(term)} \quad \text{{for all }} {everything}", Level.QUANTIFIED)
+
+
+def _independent(term: Term) -> Piece:
+    subject = listed(term.args)
+    if len(term.args) == 1:
+        whose = "the" if term.args[0].op is Op.MEMBER else "the entries of"
+        subject = rf"\text{{{whose} }} {subject}"
+    words = "independent" + " and identically distributed" * bool(term.data)
+    return Piece(rf"{subject} \text{{ are {words}}}", Level.AND)
+
+
+def _distributed(term: Term) -> Piece:
+    x, *parameters = term.args
+    law = r"\mathcal{N}" if term.data == "normal" else operator(term.data.title())
+    return Piece(rf"{latex(x)} \sim {call(law, parameters)}", Level.RELATION)
+
+
+LAYOUTS |= {
+    **dict.fromkeys([Op.RELATION, Op.DEFINE], _relation),
+    Op.IS: _property,
+    Op.AND: _conjunction,
+    Op.OR: _disjunction,
+    Op.NOT: lambda t: Piece(r"\text{not } " + enclosed(latex(t.args[0])), Level.RELATION),
+    Op.FORALL: _for_all,
+    Op.INDEPENDENT: _independent,
+    Op.DISTRIBUTED: _distributed,
+}

@@ -1,11 +1,54 @@
 """The symbolic judge: proofs that hold for every size."""
 
+from symreg.prove.attempt import Attempt, OutOfBudget, Unsupported
+from symreg.prove.normal.scalars import NotANumber
+from symreg.prove.normal.world import World
 from symreg.prove.outcome import Proof, Stuck
-from symreg.terms import Claim
+from symreg.prove.search import establish
+from symreg.prove.setting import obligations, premises, where_defined
+from symreg.terms import Claim, Op, Term
+from symreg.terms.walk import subterms
 
 __all__ = ["Proof", "Stuck", "prove"]
 
+STEPS, QUICK_STEPS = 60_000, 600
+STEPS_PER_NODE = 20
+
+# What reducing to a normal form amounts to, for a claim with these operations in it.
+TOPICS = {
+    "differentiation": (Op.DERIVATIVE,),
+    "integration": (Op.INTEGRAL,),
+    "series": (Op.LIMIT,),
+    "the rules of expectation": (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE),
+    "the algebra of sums": (Op.SUM, Op.PRODUCT),
+}
+
 
 def prove(claim: Claim, thorough: bool = True, deadline: float = float("inf")) -> Proof | Stuck:
-    """Try each method in turn. `deadline` is a time on `time.monotonic`."""
-    return Stuck("no method applies")
+    """Search for a proof. `deadline` is a time on `time.monotonic`.
+
+    Unless `thorough`, only normal forms are compared.
+    """
+    full = claim.expanded
+    steps = STEPS + STEPS_PER_NODE * full.goal.size if thorough else QUICK_STEPS
+    attempt = Attempt(steps, deadline)
+    try:
+        for known, goal in obligations(attempt, premises(full), full.goal):
+            world = World(attempt, [*known, *(where_defined(x, set(known)) for x in full.lemmas)])
+            if not (establish(world, goal) if thorough else world.holds(goal)):
+                return Stuck(attempt.stopped or "no method found a proof")
+    except OutOfBudget as stop:
+        return Stuck(str(stop))
+    except (Unsupported, NotANumber):
+        return Stuck("no method applies")
+    except RecursionError:
+        return Stuck("the search for a proof went too deep")
+    methods = [*_topics(full.goal), *(name for name in attempt.methods if name != "normal form")]
+    return Proof(claim, tuple(dict.fromkeys(methods)), tuple(attempt.theorems))
+
+
+def _topics(goal: Term) -> list[str]:
+    parts = list(subterms(goal))
+    present = {part.op for part in parts}
+    algebra = "algebra" if all(part.is_scalar for part in parts) else "matrix algebra"
+    return [*(name for name, ops in TOPICS.items() if present.intersection(ops)), algebra]

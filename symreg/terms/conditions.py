@@ -43,8 +43,19 @@ def _inherited(term: Term) -> Iterator[Term]:
             yield from conditions(point)
             for condition in (*conditions(body), *smoothness(body, variable)):
                 yield substitute(condition, {variable: point})
-        case Term(Op.FORALL | Op.OR | Op.NOT | Op.ORDER):
+        case Term(Op.OR, parts):
+            # A later alternative only matters where the earlier ones fail.
+            for k, part in enumerate(parts):
+                failed = [p.args[0] if p.op is Op.NOT else build.negation(p) for p in parts[:k]]
+                yield from _guarded(failed, conditions(part))
+        case Term(Op.FORALL, (variable, body, domain)):
+            yield from (build.for_all(variable, c, domain) for c in conditions(body))
+        case Term(Op.ORDER):
             return
+        case Term(Op.RELATION, sides) if small := [t for t in subterms(term) if t.op is Op.ORDER]:
+            yield from (
+                c for side in sides for c in conditions(side) if small[0].args[0] not in c.free
+            )
         case Term(op, (variable, body, *rest)) if op in SCOPE:
             yield from (c for c in conditions(body) if variable not in c.free)
             for part in rest[SCOPE[op] - 1 :]:

@@ -9,6 +9,7 @@ from functools import cached_property
 from symreg.errors import SoundnessError
 from symreg.prove import Proof, Stuck, prove
 from symreg.sample import Counterexample, Sampling, sample
+from symreg.show.notebook import Displayable
 from symreg.terms import Claim
 from symreg.verdict.status import Status
 
@@ -16,7 +17,7 @@ SECONDS = 2.0
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Displayable):
     """What is known about one claim. `claim` is None only if its shapes do not fit."""
 
     status: Status

@@ -1,0 +1,55 @@
+"""One try at a proof: its budget, and a record of what it used."""
+
+import itertools
+import sys
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from symreg.terms import SCALAR, Op, Shape, Term
+
+T = TypeVar("T")
+
+
+class Unsupported(Exception):
+    """A rule met something it cannot handle. Other rules and methods may still apply."""
+
+
+class OutOfBudget(BaseException):
+    """Not an Exception, so that a library's `except Exception` cannot swallow it."""
+
+
+class Attempt:
+    """Steps are counted, so a verdict does not depend on the machine; the clock is a guard."""
+
+    def __init__(self, steps: int, deadline: float) -> None:
+        self.steps = steps
+        self.deadline = deadline
+        self.methods: dict[str, None] = {}
+        self.theorems: dict[str, None] = {}
+        self.stopped = ""  # why some method was cut short
+        self._serial = itertools.count()
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps -= steps
+        if self.steps < 0:
+            raise OutOfBudget("the search for a proof used up its budget of steps")
+        if time.monotonic() > self.deadline:
+            raise OutOfBudget("the search for a proof ran out of time")
+
+    def fresh(self, shape: Shape = SCALAR) -> Term:
+        """A symbol that nothing is known about. No user can type its name."""
+        return Term(Op.SYMBOL, (), f"%{next(self._serial)}", shape)
+
+    def guarded(self, call: Callable[[], T]) -> T:
+        """Run library code that may not return, without signals, so also in a thread."""
+
+        def check(*_: object) -> None:
+            self.spend(0)
+
+        previous = sys.gettrace()
+        sys.settrace(check)
+        try:
+            return call()
+        finally:
+            sys.settrace(previous)

@@ -1,0 +1,83 @@
+"""Proposing solutions of equations. Whoever uses a solution checks it."""
+
+from collections.abc import Iterator
+
+from symreg.prove.attempt import Unsupported
+from symreg.prove.normal import matrices, scalars
+from symreg.prove.normal.world import World
+from symreg.prove.poly import UNITY, Monomial, Poly
+from symreg.prove.words import Matrix
+from symreg.terms import Op, Term, build
+from symreg.terms.build import div, function, mul, transpose
+
+
+def solve(world: World, zero: Term, unknown: Term) -> Term:
+    """A value of the unknown that makes the term zero, where it occurs in one place or linearly."""
+    if not zero.is_scalar:
+        return _of_matrices(world, world.matrix(zero), zero, unknown)
+    c, powers = scalars.factored(world, world.scalar(zero))
+    moving = [atom for atom, k in powers if k > 0 and unknown in atom.free]
+    for factor in sorted(moving, key=lambda atom: not scalars.is_base(atom)):
+        parts = world.scalar(factor).split(unknown)
+        constant = parts.pop((), Poly())
+        if len(parts) == 1:
+            [(varying, slope)] = parts.items()
+            return _undone(world, varying, div((-constant).term, slope.term), unknown)
+        if all(len(varying) == 1 and scalars.is_call(varying[0][0], "log") for varying in parts):
+            ratio = function("exp", div(world.scalar(factor).term, next(iter(parts.values())).term))
+            return solve(world, build.sub(ratio, build.number(1)), unknown)
+    raise Unsupported
+
+
+def _undone(world: World, powers: Monomial, value: Term, unknown: Term) -> Term:
+    if all(scalars.is_call(atom, "exp") for atom, _ in powers):
+        exponent = Poly.sum(world.scalar(atom.args[0]) * k for atom, k in powers)
+        return solve(world, build.sub(exponent.term, function("log", value)), unknown)
+    if len(powers) != 1:
+        raise Unsupported
+    [(atom, k)] = powers
+    value = value if k == 1 else build.power(value, build.number(UNITY.constant / k))
+    if atom is unknown:
+        return value
+    if scalars.is_call(atom, "log"):
+        inner = atom.args[0].args[0] if scalars.is_call(atom.args[0], "abs") else atom.args[0]
+        return solve(world, build.sub(inner, function("exp", value)), unknown)
+    if atom.op is Op.POW and unknown not in atom.args[0].free:
+        logs = div(function("log", value), function("log", atom.args[0]))
+        return solve(world, build.sub(atom.args[1], logs), unknown)
+    raise Unsupported
+
+
+def _of_matrices(world: World, form: Matrix, zero: Term, unknown: Term) -> Term:
+    """AX + B = 0, XA + B = 0, and the same in Xᵀ."""
+    if any(c.mentions(unknown) for c in form.values()):
+        raise Unsupported
+    if transpose(unknown) in form.letters and unknown not in form.letters:
+        return _of_matrices(world, matrices.transposed(world, form), transpose(zero), unknown)
+    moving = {word: c for word, c in form.items() if any(unknown in a.free for a in word)}
+    fixed = Matrix({word: -c for word, c in form.items() if word not in moving}).term(zero.shape)
+    for end, rest, n in ((-1, slice(-1), zero.rows), (0, slice(1, None), zero.columns)):
+        factor = Matrix({word[rest]: c for word, c in moving.items()})
+        placed = all(word[end] is unknown for word in moving) and zero.shape == unknown.shape
+        if moving and placed and not any(unknown in letter.free for letter in factor.letters):
+            if factor.keys() == {()}:
+                return div(fixed, factor.scalar.term)
+            inverse = build.inverse(factor.term((n, n)))
+            return mul(inverse, fixed) if end else mul(fixed, inverse)
+    raise Unsupported
+
+
+def ratios(
+    world: World, a: Poly, b: Poly, powers: Monomial, moving: tuple[Term, ...]
+) -> Iterator[Poly]:
+    """Candidates for a constant c with b = ca, from the terms that vary as `powers` does."""
+
+    def varying(monomial: Monomial) -> Monomial:
+        return tuple(pair for pair in monomial if not pair[0].free.isdisjoint(moving))
+
+    def weight(poly: Poly) -> Poly:
+        alike = ((m, c) for m, c in poly.items() if varying(m) == varying(powers))
+        return Poly.sum(Poly.of([p for p in m if p not in varying(m)], c) for m, c in alike)
+
+    if world.is_(weight(a), "!="):
+        yield scalars.quotient(world, weight(b), weight(a))

@@ -1,0 +1,116 @@
+"""Proving a relation between wholes from the same relation between their parts."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain, permutations, product
+from math import factorial, prod
+
+from symreg.prove.methods.plan import Plan, against_zero, any_index, scalar_gap
+from symreg.prove.normal import scalars, sums
+from symreg.prove.normal.world import World
+from symreg.prove.poly import Poly
+from symreg.terms import Op, Term, build
+from symreg.terms.build import ZERO, relation
+from symreg.terms.conditions import conditions
+from symreg.terms.walk import contains, substitute
+
+MAX_ORDERINGS = 24
+INCREASING = ("exp", "log", "sqrt", "tanh", "arctan", "erf", "sinh")
+Range = tuple[Term, Term]
+
+
+def by_parts(world: World, goal: Term) -> Iterator[Plan]:
+    """Equal arguments give equal values; sums, means and increasing functions keep order."""
+    if goal.op is not Op.RELATION or goal.data == "!=":
+        return
+    (left, right), sign = goal.args, goal.data
+    for a, b, flip in ((left, right, 1), (right, left, -1)):
+        same = (a.op, a.data) == (b.op, b.data)
+        if a.op is Op.SUM and (b is ZERO or (same and a.args[2:] == b.args[2:])) and "=" in sign:
+            i, inside = any_index(world, *a.args[2:])
+            parts = [substitute(x.args[1], {x.args[0]: i}) if x.args else x for x in (a, b)[::flip]]
+            yield [_where_defined(world, relation(parts[0], sign, parts[1]), inside)]
+            return
+        if a.op is Op.EXPECTATION and (b is ZERO or same):
+            parts = [x.args[0] if x.args else x for x in (a, b)[::flip]]
+            yield [(world, relation(parts[0], sign, parts[1]))]
+            return
+    if (left.op, left.data) == (right.op, right.data) == (
+        Op.FUNCTION,
+        left.data,
+    ) and left.data in INCREASING:
+        yield [(world, relation(left.args[0], sign, right.args[0]))]
+    elif left.is_scalar and contains(goal, Op.NORM, Op.FUNCTION):
+        a, b = map(world.scalar, goal.args)
+        large = [b] if "<" in sign else [a] if ">" in sign else [a, b]
+        roots = any(k % 1 or scalars.is_call(x, "abs") for p in (a, b) for m in p for x, k in m)
+        if roots and all(world.is_(side, ">=") for side in large):
+            yield [(world, relation(build.power(left, 2), sign, build.power(right, 2)))]
+
+
+def _where_defined(world: World, part: Term, inside: Term) -> tuple[World, Term]:
+    """A sum is defined only if each of its terms is."""
+    return world.branch(inside, *conditions(part)), part
+
+
+def under_one_sum(world: World, goal: Term) -> Iterator[Plan]:
+    """Write the gap as one sum over several indices, and compare the term made symmetric in them.
+
+    This is how Lagrange's identity proves the Cauchy–Schwarz inequality.
+    """
+    found = scalar_gap(goal, "=", ">", ">=")
+    if not found:
+        return
+    gap, sign = found
+    entries = world.variant(entries=True)
+    poly = entries.scalar(world.canonical(gap))
+    outer = _without_summed_denominators(entries, poly, sign)
+    for candidate in dict.fromkeys([outer.term, poly.term]):
+        yield from _merged(world, entries, entries.scalar(candidate), sign)
+
+
+def _without_summed_denominators(world: World, poly: Poly, sign: str) -> Poly:
+    top, bottom = scalars.cleared(world, poly)
+    usable = sign == "=" or world.is_(Poly.of(bottom), ">=")
+    return top if usable and any(contains(atom, Op.SUM) for atom, _ in bottom) else poly
+
+
+def _merged(world: World, entries: World, poly: Poly, sign: str) -> Iterator[Plan]:
+    pieces = [
+        piece for powers, c in poly.items() for piece in _opened(entries, (), Poly({powers: c}))
+    ]
+    most: Counter[Range] = Counter()
+    for indices, _ in pieces:
+        most |= Counter(entries.ranges[index] for index in indices)
+    if not most or prod(map(factorial, most.values())) > MAX_ORDERINGS:
+        return
+    new = {span: [any_index(world, *span) for _ in range(count)] for span, count in most.items()}
+    terms = []
+    for indices, body in pieces:
+        own = [[i for i in indices if entries.ranges[i] == span] for span in new]
+        # A term with fewer indices is spread evenly over the others.
+        spread = [build.power(_count(span), len(mine) - most[span]) for span, mine in zip(new, own)]
+        for ordering in product(*(permutations(i for i, _ in pairs) for pairs in new.values())):
+            names = dict(chain(*map(zip, own, ordering)))
+            terms.append(build.mul(substitute(body.term, names), *spread))
+    part = against_zero(build.add(*terms), sign)
+    yield [
+        _where_defined(
+            world, part, build.all_of(*(fact for pairs in new.values() for _, fact in pairs))
+        )
+    ]
+
+
+def _count(span: Range) -> Term:
+    return build.add(span[1], build.neg(span[0]), build.number(1))
+
+
+def _opened(
+    world: World, indices: tuple[Term, ...], poly: Poly
+) -> Iterator[tuple[tuple[Term, ...], Poly]]:
+    for powers, c in poly.items():
+        flat = sums.flattened(world, sums.Piece(indices, powers, ()))
+        if flat:
+            yield from _opened(world, flat[0], world.scalar(flat[1]) * c)
+        else:
+            yield indices, Poly({powers: c})

@@ -1,0 +1,174 @@
+"""Real arithmetic by z3, with each atom a variable tied down by what is true of it.
+
+z3 sees only polynomials with exact coefficients: it never divides or takes a root itself.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from typing import TYPE_CHECKING, Any
+
+from symreg.prove.normal import axioms, quantifiers, scalars, signs, statements
+from symreg.prove.poly import Poly, Rational
+from symreg.terms import Op, Term
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.world import World
+
+RESOURCES = 150_000  # z3's own count of steps, for one question
+MAX_VARIABLES, MAX_DEGREE = 40, 24
+_COMPARISON = {1: "<", 2: "=", 3: "<=", 4: ">", 5: "distinct", 6: ">="}
+_threads = threading.local()
+
+
+class Problem:
+    """Assertions in SMT-LIB, over names that symreg makes up."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        self.names: dict[Any, str] = {}
+        self.assertions: dict[str, None] = {}
+        self.polys: list[Poly] = []
+        self.too_hard = False
+
+    @property
+    def atoms(self) -> list[Term]:
+        return [key for key in self.names if isinstance(key, Term)]
+
+    def add(self, assertion: str) -> None:
+        self.assertions[assertion] = None
+
+    def number(self, value: Rational) -> str:
+        text = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+        return text if value >= 0 else f"(- {text})"
+
+    def value(self, term: Term) -> str:
+        return self.poly(self.world.scalar(term))
+
+    def poly(self, poly: Poly) -> str:
+        self.polys.append(poly)
+        parts = (
+            f"(* 1.0 {self.number(c)} {' '.join(self._power(*pair) for pair in powers)})"
+            for powers, c in poly.items()
+        )
+        return f"(+ 0.0 0.0 {' '.join(parts)})"
+
+    def _power(self, atom: Term, k: Rational) -> str:
+        name = self._atom(atom)
+        if max(abs(k.numerator), k.denominator) > MAX_DEGREE:
+            self.too_hard = True
+            return name
+        if k.denominator != 1:
+            root = self._name((atom, k.denominator))
+            raised = " ".join([root] * int(k.denominator))
+            self.add(f"(=> (>= {name} 0.0) (and (>= {root} 0.0) (= (* {raised}) {name})))")
+            name = root
+        if k < 0:
+            inverse = self._name(name)
+            self.add(f"(or (= {name} 0.0) (= (* {name} {inverse}) 1.0))")
+            name = inverse
+        return " ".join([name] * abs(int(k.numerator)))
+
+    def _name(self, key: Any) -> str:
+        return self.names.setdefault(key, f"v{len(self.names)}")
+
+    def _atom(self, atom: Term) -> str:
+        if atom not in self.names:
+            name = self._name(atom)
+            if not scalars.is_base(atom):
+                self.add(self.compared(Poly.atom(atom), self.world.signs(Poly.atom(atom))))
+            for axiom in axioms.of_atom(self, atom, name):
+                self.add(axiom)
+        return self.names[atom]
+
+    def compared(self, poly: Poly, allowed: int) -> str:
+        if allowed not in _COMPARISON:
+            return "true"
+        text = self.poly(poly)
+        if poly.value is None and statements.is_integer(self.world, poly):
+            self.add(f"(or (<= {text} (- 1.0)) (= {text} 0.0) (>= {text} 1.0))")
+        return f"({_COMPARISON[allowed]} {text} 0.0)"
+
+    def statement(self, term: Term) -> str:
+        match term:
+            case Term(Op.AND, parts):
+                return f"(and true true {' '.join(map(self.statement, parts))})"
+            case Term(Op.OR, parts):
+                return f"(or false false {' '.join(map(self.statement, parts))})"
+            case Term(Op.NOT, (part,)):
+                return f"(not {self.statement(part)})"
+            case Term(Op.RELATION, (a, b), sign) if a.is_scalar and sign in signs.ALLOWED:
+                return self.compared(
+                    self.world.scalar(a) - self.world.scalar(b), signs.ALLOWED[sign]
+                )
+        return "true" if self.world.holds(term) else f"(> {self._name(('statement', term))} 0.0)"
+
+    def include_facts(self) -> None:
+        """Add the facts that share a symbol with the problem, and those that they lead to."""
+        world, done = self.world, set[Any]()
+        for _ in range(3):
+            atoms = self.atoms
+            reach = frozenset[Term]().union(*(atom.free for atom in atoms))
+            for source in (world.known.signs, *quantifiers.at_indices(world, atoms)):
+                for poly, allowed in list(source.relations):
+                    if id(poly) not in done and self._bears_on(poly, atoms, reach):
+                        done.add(id(poly))
+                        self.add(self.compared(poly, allowed))
+                for other in list(source.others):
+                    if other not in done and other.free & reach:
+                        done.add(other)
+                        self.add(self.statement(other))
+            if len(self.atoms) == len(atoms):
+                return
+
+    def _bears_on(self, poly: Poly, atoms: list[Term], reach: frozenset[Term]) -> bool:
+        return any(a in self.names or (a.args and a.free & reach) for a in poly.atoms)
+
+    def is_contradictory(self) -> bool:
+        if self.too_hard or len(self.names) > MAX_VARIABLES:
+            return False
+        import z3
+
+        attempt = self.world.attempt
+        attempt.spend(150)
+        if not hasattr(_threads, "context"):
+            _threads.context = z3.Context()
+        solver = z3.Tactic("qfnra-nlsat", _threads.context).solver()
+        seconds = min(max(attempt.deadline - time.monotonic(), 0.001) / 3, 60)
+        solver.set(rlimit=RESOURCES, timeout=max(1, int(seconds * 1000)), ctrl_c=False)
+        declarations = [f"(declare-const {name} Real)" for name in self.names.values()]
+        solver.from_string("".join([*declarations, *(f"(assert {a})" for a in self.assertions)]))
+        answer = solver.check()
+        if answer == z3.unknown:
+            attempt.spend(2000)
+        return bool(answer == z3.unsat)
+
+
+def entails(world: World, claim: Term, lemmas: bool = False) -> bool:
+    """Whether the facts leave no room for the claim to fail.
+
+    With `lemmas`, also use what ties several atoms together, such as the concavity of log.
+    """
+    with world.known.working_on("z3"):
+        problem = Problem(world)
+        try:
+            problem.add(f"(not {problem.statement(claim)})")
+            if claim.op is Op.RELATION:
+                _nonzero_denominators(problem, problem.polys[0])
+            problem.include_facts()
+            used = axioms.between_atoms(problem, claim) if lemmas else []
+            if used:
+                problem.include_facts()
+        except scalars.NotANumber:
+            return False
+        if (lemmas and not used) or not problem.is_contradictory():
+            return False
+    for theorem in used:
+        world.uses(theorem)
+    return True
+
+
+def _nonzero_denominators(problem: Problem, poly: Poly) -> None:
+    for atom in dict.fromkeys(atom for powers in poly for atom, k in powers if k < 0):
+        problem.add(f"(distinct {problem.names[atom]} 0.0)")

@@ -1,0 +1,180 @@
+"""What the form of a matrix shows: that it is symmetric, diagonal, definite or invertible."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symreg.prove.normal import matrices, scalars
+from symreg.prove.poly import Poly
+from symreg.prove.words import Matrix, Word
+from symreg.terms import ONE, Op, Term, build
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.world import World
+
+NEITHER, SEMIDEFINITE, DEFINITE = range(3)
+NAMES = {SEMIDEFINITE: "positive semidefinite", DEFINITE: "positive definite"}
+
+
+def is_diagonal(world: World, letter: Term) -> bool:
+    if letter.rows is not letter.columns:
+        return False
+    if letter.op is Op.POW:
+        return all(is_diagonal(world, part) for part in world.matrix(letter.args[0]).letters)
+    if letter.op is Op.SUM:
+        parts = [part for part in letter.args[1].args if not part.is_scalar]
+        match parts[0].args if len(parts) == 1 else parts:
+            case (Term(Op.UNIT) as e, Term(Op.TRANSPOSE, (other,))):
+                return e is other and letter.args[1].op is Op.MUL and parts[0].op in (Op.MUL, e.op)
+    return world.known.has(letter, "diagonal")
+
+
+def is_symmetric(world: World, letter: Term) -> bool:
+    if letter.op is Op.APPLY and isinstance(letter.data, tuple) and letter.data[2]:
+        world.uses("equality of mixed partial derivatives")
+        return True
+    return world.known.has(letter, "symmetric")
+
+
+def level(world: World, form: Matrix, n: Term) -> int:
+    """Whether the form is a sum of squares WᵀMW, and whether one of them is definite."""
+    whole = form.term((n, n))
+    return world.remember(("level", whole), lambda: _level(world, form, whole))
+
+
+def _level(world: World, form: Matrix, whole: Term) -> int:
+    best = _declared_level(world, whole)
+    if best < DEFINITE:
+        best = max(best, _sum_of_squares(world, form))
+    for known, known_level in world.known.definite if best < DEFINITE else ():
+        word = max(known, key=world.rewriting.rank, default=None)
+        if known.letters and word in form and (c := known[word].value):
+            scale = form[word] * (1 / c)
+            rest = _sum_of_squares(world, matrices.tidy(world, form - known * scale))
+            if rest and world.is_(scale, ">="):
+                best = max(best, rest, known_level if world.is_(scale, ">") else SEMIDEFINITE)
+    if best < DEFINITE and all(is_diagonal(world, letter) for letter in form.letters):
+        cell = _diagonal_entry(world, whole)
+        best = max(best, DEFINITE if world.is_(cell, ">") else int(world.is_(cell, ">=")))
+    if best == SEMIDEFINITE and world.known.has(whole, "invertible"):
+        return DEFINITE
+    return best
+
+
+def _diagonal_entry(world: World, whole: Term) -> Poly:
+    i = world.index(ONE, whole.rows, whole)
+    return world.scalar(build.entry(whole, i, i))
+
+
+def _declared_level(world: World, term: Term) -> int:
+    return max((k for k, name in NAMES.items() if world.known.has(term, name)), default=NEITHER)
+
+
+def _sum_of_squares(world: World, form: Matrix) -> int:
+    best = SEMIDEFINITE
+    for word, c in form.items():
+        found = of_word(world, word)
+        if not found or not world.is_(c, ">="):
+            return NEITHER
+        if found == DEFINITE and world.is_(c, ">"):
+            best = DEFINITE
+    return best
+
+
+def of_word(world: World, word: Word) -> int:
+    half = len(word) // 2
+    left, right = word[:half], word[len(word) - half :]
+    if matrices.mirror(world, Matrix.of(left)) != Matrix.of(right):
+        return NEITHER
+    middle = _of_letter(world, word[half]) if len(word) % 2 else DEFINITE
+    return middle if all(is_injective(world, a) for a in right) else min(middle, SEMIDEFINITE)
+
+
+def _of_letter(world: World, letter: Term) -> int:
+    if (declared := _declared_level(world, letter)) == DEFINITE:
+        return declared
+    match letter:
+        case Term(Op.POW, (base, exponent)):
+            inner = level(world, world.matrix(base), base.rows)
+            return DEFINITE if inner and build.value_of(exponent) == -1 else inner
+        case Term(Op.KRONECKER, (a, b)) if a.rows is a.columns:
+            return min(level(world, world.matrix(part), part.rows) for part in (a, b))
+        case Term(Op.SUM) if not is_diagonal(world, letter):
+            _, body = world.opened(letter)
+            return min(level(world, world.matrix(body), body.rows), SEMIDEFINITE)
+    if is_diagonal(world, letter) and not world.known.busy(("entries of", letter)):
+        with world.known.working_on(("entries of", letter)):
+            cell = _diagonal_entry(world, letter)
+            declared = max(declared, DEFINITE if world.is_(cell, ">") else world.is_(cell, ">="))
+    return DEFINITE if declared and world.known.has(letter, "invertible") else int(declared)
+
+
+def is_injective(world: World, letter: Term) -> bool:
+    """Whether the letter sends no nonzero vector to zero."""
+    if letter.op in (Op.UNIT, Op.ONES, Op.BLOCK):
+        return True
+    flipped = letter.op is Op.TRANSPOSE
+    plain = letter.args[0] if flipped else letter
+    if world.known.has(plain, "full row rank" if flipped else "full column rank"):
+        return True
+    if world.known.has(plain, "nonzero") and letter.columns is ONE:
+        return True
+    if plain.rows is not plain.columns:
+        gram = world.rewriting.reduce(
+            matrices.mirror(world, Matrix.of((letter,))).between((), (letter,))
+        )
+        return gram == Matrix.of() or world.known.has(
+            gram.term((letter.columns,) * 2), "invertible"
+        )
+    return _letter_is_invertible(world, plain)
+
+
+def _letter_is_invertible(world: World, letter: Term) -> bool:
+    if world.known.has(letter, "invertible"):
+        return True
+    match letter:
+        case Term(Op.POW, (base, exponent)):
+            negative = world.is_(world.scalar(exponent), "<")
+            return negative or is_invertible(world, world.matrix(base), base.rows)
+        case Term(Op.KRONECKER, (a, b)) if a.rows is a.columns:
+            return all(is_invertible(world, world.matrix(part), part.rows) for part in (a, b))
+    return False
+
+
+def is_invertible(world: World, form: Matrix, n: Term) -> bool:
+    if form.keys() <= {()}:
+        return world.is_(form.scalar, "!=")
+    whole = form.term((n, n))
+    return world.remember(("invertible", whole), lambda: _is_invertible(world, form, whole))
+
+
+def _is_invertible(world: World, form: Matrix, whole: Term) -> bool:
+    n = whole.rows
+    mirror = matrices.transposed(world, form)
+    if any(world.known.has(term, "invertible") for term in (whole, mirror.term(whole.shape))):
+        return True
+    if len(form) == 1:
+        [(word, c)] = form.items()
+        if world.is_(c, "!=") and all(a.columns is n and is_injective(world, a) for a in word):
+            return True
+    if any(_proportional(world, form, known) for known in world.known.invertible.get(n, ())):
+        return True
+    if DEFINITE in (level(world, form, n), level(world, Matrix() - form, n)):
+        return True
+    if all(is_diagonal(world, letter) for letter in form.letters):
+        return world.is_(_diagonal_entry(world, whole), "!=")
+    from symreg.prove.normal import inverses
+
+    if parts := inverses.common_factor(form, n):
+        return all(is_invertible(world, part, n) for part in parts)
+    found = inverses.similar(world, form, n)
+    return found is not None and is_invertible(world, found[1], n)
+
+
+def _proportional(world: World, form: Matrix, known: Matrix) -> bool:
+    if form.keys() != known.keys():
+        return False
+    word = next(iter(form))
+    crossed = matrices.tidy(world, form * known[word] - known * form[word])
+    nonzero = world.is_(form[word], "!=") and world.is_(known[word], "!=")
+    return nonzero and all(scalars.is_zero(world, c) for c in crossed.values())

@@ -1,0 +1,223 @@
+"""Integrals: piece by piece, from a table of standard forms or a checked antiderivative."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+from math import comb
+from typing import TYPE_CHECKING
+
+from symreg.errors import InputError
+from symreg.prove.attempt import Unsupported
+from symreg.prove.normal import derivatives, limits, matrices, scalars
+from symreg.prove.normal.scalars import is_call
+from symreg.prove.poly import UNITY, Monomial, Poly
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import INFINITY, ZERO, add, div, function, mul, neg, number, power, sub
+from symreg.terms.walk import contains, substitute, subterms
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.world import Rule, World
+
+MINUS_INFINITY = neg(INFINITY)
+
+
+def between(world: World, x: Term, low: Term, high: Term) -> World | None:
+    """The world in which x lies strictly between the bounds, if they are known to be in order."""
+    if not _in_order(world, low, high, "<"):
+        return None
+    ends = [(low, x)] * (low is not MINUS_INFINITY) + [(x, high)] * (high is not INFINITY)
+    return world.assuming(*(build.relation(a, "<", b) for a, b in ends))
+
+
+def _in_order(world: World, low: Term, high: Term, sign: str) -> bool:
+    if low is INFINITY or high is MINUS_INFINITY:
+        return False
+    infinite = low is MINUS_INFINITY or high is INFINITY
+    return infinite or world.holds(build.relation(low, sign, high))
+
+
+def _integral(world: World, term: Term) -> Term | None:
+    old, body, low, high = term.args
+    x = world.attempt.fresh()
+    body = substitute(body, {old: x})
+    if not term.is_scalar:
+
+        def cell(i: Term, j: Term) -> Term:
+            return build.integral(x, build.entry(body, i, j), low, high)
+
+        return matrices.tabulate(world, term.shape, cell, term)
+    finite = INFINITY not in subterms(low, high)
+    if finite and derivatives.is_smooth(world, body, x, x):
+        return _of_smooth(world, x, body, low, high)
+    inside = between(world, x, low, high)
+    if inside is None:
+        if _in_order(world, high, low, "<"):
+            return neg(build.integral(x, body, high, low))
+        if finite and world.vanishes(sub(low, high)):
+            return ZERO
+        world.ask(world.scalar(sub(high, low)) if finite else UNITY, ">", "=", "<")
+        return None
+    for cut in _kinks(inside, x, body):
+        if _in_order(world, low, cut, "<") and _in_order(world, cut, high, "<"):
+            return add(build.integral(x, body, low, cut), build.integral(x, body, cut, high))
+        for end in (low, high):
+            if INFINITY not in subterms(end):
+                world.ask(world.scalar(sub(cut, end)), ">", "=", "<")
+    groups = inside.scalar(body).split(x).items()
+    values = [(c, _standard(inside, x, powers, low, high)) for powers, c in groups]
+    parts = [mul(c.term, value) for c, value in values if value is not None]
+    rest = Poly.sum(c * Poly.of(powers) for (powers, c), (_, v) in zip(groups, values) if v is None)
+    return add(*parts, _by_antiderivative(inside, x, rest.term, low, high) if rest else ZERO)
+
+
+def _of_smooth(world: World, x: Term, body: Term, low: Term, high: Term) -> Term | None:
+    """Over a finite range each smooth part has an integral, whatever the order of the bounds."""
+    if (
+        body.op is Op.DERIVATIVE
+        and body.args[2] is x
+        and x not in body.args[1].free - {body.args[0]}
+    ):
+        world.uses("the fundamental theorem of calculus")
+        return sub(*(substitute(body.args[1], {body.args[0]: end}) for end in (high, low)))
+    parts, unknown = [], []
+    for powers, c in world.scalar(body).split(x).items():
+        piece = Poly.of(powers).term
+        if not derivatives.is_smooth(world, piece, x, x):
+            return _by_antiderivative(world, x, body, low, high)
+        if all(atom is x for atom, _ in powers):
+            k = int(dict(powers).get(x, 0)) + 1
+            parts.append(div(mul(c.term, sub(power(high, k), power(low, k))), number(k)))
+        elif contains(piece, Op.APPLY):
+            whole = build.integral(x, piece, world.canonical(low), world.canonical(high))
+            if body is piece:
+                return None if whole.args[2:] == (low, high) else whole
+            parts.append(mul(c.term, whole))
+        else:
+            unknown.append(mul(c.term, piece))
+    return add(*parts, _by_antiderivative(world, x, add(*unknown), low, high) if unknown else ZERO)
+
+
+def _kinks(world: World, x: Term, body: Term) -> Iterator[Term]:
+    """Where an absolute value or a condition that is linear in x turns."""
+    for part in subterms(world.canonical(body)):
+        if x in part.free and (part.op is Op.RELATION or is_call(part, "abs")):
+            gap = world.scalar(sub(*part.args) if part.op is Op.RELATION else part.args[0])
+            if (line := gap.linear_in(x)) and world.is_(line[0], "!="):
+                yield scalars.quotient(world, -line[1], line[0]).term
+
+
+def _standard(world: World, x: Term, powers: Monomial, low: Term, high: Term) -> Term | None:
+    """xˢ (1 − x)ᵗ exp(ax² + bx), in the cases of Gauss and of Euler's two integrals."""
+    log_x, log_rest = function("log", x), world.scalar(function("log", sub(ONE, x)))
+    s, t, exponent = Poly(), Poly(), Poly()
+    for atom, k in powers:
+        if is_call(atom, "exp"):
+            exponent += world.scalar(atom.args[0]) * k
+        elif atom is x:
+            s += k
+        elif world.scalar(atom) == world.scalar(sub(ONE, x)):
+            t += k
+        elif world.scalar(atom) == world.scalar(sub(x, ONE)) and k % 2 == 0:
+            t += k
+        elif world.scalar(atom) == world.scalar(sub(x, ONE)) and k % 2 == 1:
+            rest = tuple((sub(ONE, x) if a is atom else a, j) for a, j in powers)
+            return (value := _standard(world, x, rest, low, high)) and neg(value)
+        else:
+            return None
+    parts = exponent.split(x)
+    s += parts.pop(((log_x, 1),), Poly())
+    t += parts.pop(next(iter(log_rest)), Poly()) if (low, high) == (ZERO, ONE) else Poly()
+    a, b = parts.pop(((x, 2),), Poly()), parts.pop(((x, 1),), Poly())
+    if parts:
+        return None
+    if (low, high) == (MINUS_INFINITY, INFINITY) and not t and s.value in range(40):
+        return _gaussian(world, int(s.constant), a, b) if world.is_(a, "<") else None
+    if (low, high) == (MINUS_INFINITY, ZERO) and not t and s.value in range(40):
+        mirrored = _from_zero(world, s, a, -b)
+        return mirrored and mul(number((-1) ** int(s.constant)), mirrored)
+    if not world.is_(s + 1, ">"):
+        return None
+    if (low, high) == (ZERO, INFINITY) and not t:
+        return _from_zero(world, s, a, b)
+    if (low, high) == (ZERO, ONE) and not a and not b and world.is_(t + 1, ">"):
+        world.uses("Euler's beta integral")
+        top, other, both = (function("gamma", p.term) for p in (s + 1, t + 1, s + t + 2))
+        return div(mul(top, other), both)
+    return None
+
+
+def _gaussian(world: World, k: int, a: Poly, b: Poly) -> Term:
+    world.uses("the Gaussian integral")
+    variance = div(ONE, (a * -2).term)
+    mean = mul(b.term, variance)
+    height = function("exp", div(mul(b.term, mean), number(2)))
+    width = function("sqrt", mul(number(2), build.PI, variance))
+    return mul(height, width, normal_moment(k, mean, variance))
+
+
+def normal_moment(k: int, mean: Term, variance: Term) -> Term:
+    """E[Xᵏ] for a normal X."""
+    terms, pairings = [], 1
+    for j in range(0, k + 1, 2):
+        terms.append(
+            mul(number(comb(k, j) * pairings), power(mean, k - j), power(variance, j // 2))
+        )
+        pairings *= j + 1
+    return add(*terms)
+
+
+def _from_zero(world: World, s: Poly, a: Poly, b: Poly) -> Term | None:
+    """∫₀^∞ xˢ exp(−c xᵖ) dx for p = 1 or 2."""
+    rate, p = (-a, 2) if a else (-b, 1)
+    if (a and b) or not world.is_(rate, ">"):
+        return None
+    world.uses("Euler's gamma integral")
+    shape = ((s + 1) * Poly.number(Fraction(1, p))).term
+    return div(function("gamma", shape), mul(number(p), power(rate.term, shape)))
+
+
+def _by_antiderivative(world: World, x: Term, body: Term, low: Term, high: Term) -> Term:
+    """SymPy proposes F; it counts if F is smooth on the range and its derivative is the body."""
+    proposal = _proposal(world, x, body)
+    careful = world.variant(careful=True)
+    if not derivatives.is_smooth(careful, proposal, x, x):
+        raise Unsupported
+    if not careful.vanishes(sub(build.derivative(x, proposal), body)):
+        raise Unsupported
+    world.uses("the fundamental theorem of calculus")
+    ends = [
+        limits.value(world, build.limit(x, proposal, *end)) for end in ((high, "-"), (low, "+"))
+    ]
+    if INFINITY in subterms(*ends):
+        raise Unsupported
+    return sub(*ends)
+
+
+def _proposal(world: World, x: Term, body: Term) -> Term:
+    import sympy
+
+    from symreg.terms.sympy_bridge import from_sympy, to_sympy
+
+    names = {s: build.symbol(f"c{k}") for k, s in enumerate(sorted(body.free, key=lambda s: s.key))}
+    if not all(symbol.is_scalar for symbol in names) or contains(body, Op.APPLY, Op.MEMBER, Op.SUM):
+        raise Unsupported
+    world.attempt.spend(2000)
+    try:
+        plain = to_sympy(substitute(body, names))
+        signed = {
+            to_sympy(new): sympy.Symbol(
+                new.data, positive=world.is_(world.scalar(old), ">") or None, real=True
+            )
+            for old, new in names.items()
+        }
+        variable = signed[to_sympy(names[x])]
+        found = world.attempt.guarded(
+            lambda: sympy.integrate(plain.xreplace(signed), variable, conds="none", meijerg=False)
+        )
+        return substitute(from_sympy(found)[0], {new: old for old, new in names.items()})
+    except (InputError, ArithmeticError, NotImplementedError, KeyError, sympy.PolynomialError):
+        raise Unsupported from None
+
+
+RULES: dict[str, Rule] = {Op.INTEGRAL: _integral}

@@ -1,0 +1,127 @@
+"""Limits and orders of remainders, read off the series in a small positive h."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from symreg.prove.attempt import Unsupported
+from symreg.prove.normal import matrices, statements
+from symreg.prove.normal.series import Expansion, Series, TooFewTerms
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import INFINITY, ZERO, add, div, neg, relation, sub
+from symreg.terms.conditions import conditions
+from symreg.terms.walk import substitute, subterms
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.world import Rule, World
+
+LENGTHS = (1, 2, 3, 4, 6, 9)  # terms kept of each series, tried in turn
+MINUS_INFINITY = neg(INFINITY)
+
+
+def value(world: World, term: Term) -> Term:
+    """The limit of a scalar, which may be INFINITY or MINUS_INFINITY."""
+    variable, body, point = term.args
+    found = [_one_sided(*side) for side in _sides(world, variable, body, point, term.data)]
+    finite = not {INFINITY, MINUS_INFINITY} & set(found)
+    if found and (found[0] is found[-1] or (finite and world.vanishes(sub(found[0], found[-1])))):
+        return found[0]
+    raise Unsupported
+
+
+def has_order(world: World, gap: Term, variable: Term, degree: int) -> bool:
+    """Whether a scalar is O(variable^degree), on each side of 0 that the facts leave open."""
+    x = world.scalar(variable)
+    side = "+" if world.is_(x, ">=") else "-" if world.is_(x, "<=") else ""
+    with suppress(Unsupported):
+        sides = list(_sides(world, variable, gap, ZERO, side))
+        return bool(sides) and all(
+            _is_bounded(w, div(f, build.power(h, degree)), h) for w, f, h in sides
+        )
+    return False
+
+
+def _sides(
+    world: World, variable: Term, body: Term, point: Term, side: str
+) -> Iterator[tuple[World, Term, Term]]:
+    """The body as a function of h, for each side of the point on which it may be defined."""
+    h = world.attempt.fresh()
+    small = world.assuming(relation(h, ">", ZERO))
+    if point is INFINITY or point is MINUS_INFINITY:
+        if point is INFINITY and _counts(variable, body):
+            n = world.attempt.fresh()
+            whole = world.assuming(build.has(n, "natural"))
+            variable, body = n, whole.canonical(substitute(body, {variable: n}))
+        places = [div(ONE if point is INFINITY else neg(ONE), h)]
+    else:
+        places = [
+            add(point, step) for sign, step in (("+", h), ("-", neg(h))) if side in ("", sign)
+        ]
+    for place in places:
+        moved = substitute(body, {variable: place})
+        if not any(small.holds(statements.negated(c)) for c in conditions(moved)):
+            yield small, moved, h
+
+
+def _counts(variable: Term, body: Term) -> bool:
+    """Whether the body only makes sense for whole values of the variable."""
+    for part in subterms(body):
+        if part.op is Op.POW and not part.args[0].is_scalar and variable in part.args[1].free:
+            return True
+    return build.has(variable, "integer") in conditions(body) or any(
+        c.op is Op.IS
+        and c.data == "integer"
+        and c.args[0].free == {variable}
+        and c.args[0].op is Op.ADD
+        and all(build.value_of(p) is not None or p is variable for p in c.args[0].args)
+        for c in conditions(body)
+    )
+
+
+def _series(world: World, body: Term, h: Term) -> Iterator[tuple[Expansion, Series]]:
+    for variant in dict.fromkeys(
+        [world, world.variant(entries=True)]
+        if any(not p.is_scalar for p in subterms(body))
+        else [world]
+    ):
+        with suppress(Unsupported):
+            for length in LENGTHS:
+                expansion = Expansion(variant, h, length)
+                with suppress(TooFewTerms):
+                    yield expansion, expansion.of(variant.scalar(body))
+
+
+def _one_sided(world: World, body: Term, h: Term) -> Term:
+    for expansion, series in _series(world, body, h):
+        large = [gauge for gauge in series.terms if expansion.compare(gauge, ()) > 0]
+        if large:
+            return INFINITY if expansion.sign(series) > 0 else MINUS_INFINITY
+        if series.error is None or expansion.compare(series.error, ()) < 0:
+            return series.terms[()].term if () in series.terms else ZERO
+    raise Unsupported
+
+
+def _is_bounded(world: World, body: Term, h: Term) -> bool:
+    for expansion, series in _series(world, body, h):
+        if any(expansion.compare(gauge, ()) > 0 for gauge in series.terms):
+            return False
+        if series.error is None or expansion.compare(series.error, ()) <= 0:
+            return True
+    return False
+
+
+def _limit(world: World, term: Term) -> Term | None:
+    variable, body, point = term.args
+    if term.is_scalar:
+        found = value(world, term)
+        return None if found in (INFINITY, MINUS_INFINITY) else found
+
+    def cell(i: Term, j: Term) -> Term:
+        return build.limit(variable, build.entry(body, i, j), point, term.data)
+
+    return matrices.tabulate(world, term.shape, cell, term)
+
+
+RULES: dict[str, Rule] = {Op.LIMIT: _limit}

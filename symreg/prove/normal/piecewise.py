@@ -1,0 +1,95 @@
+"""Cases, signs, maxima and floors, as polynomials in |x| and the indicators [x > 0], [x = 0]."""
+
+from __future__ import annotations
+
+from functools import reduce
+from math import floor
+from typing import TYPE_CHECKING
+
+from symreg.prove.attempt import Unsupported
+from symreg.prove.normal import scalars
+from symreg.prove.poly import UNITY, Poly
+from symreg.prove.words import Matrix
+from symreg.terms import Op, Term, build
+from symreg.terms.build import ZERO, add, div, function, neg, relation, sub
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.world import Rule, World
+
+
+def truth(world: World, statement: Term) -> Poly:
+    """1 where the statement holds and 0 where it does not."""
+    match statement:
+        case Term(Op.AND, parts):
+            return scalars.product(world, (truth(world, part) for part in parts))
+        case Term(Op.OR, parts):
+            return UNITY - scalars.product(world, (UNITY - truth(world, part) for part in parts))
+        case Term(Op.NOT, (part,)):
+            return UNITY - truth(world, part)
+        case Term(Op.RELATION, (left, right), sign) if left.is_scalar:
+            gap = world.scalar(sub(left, right))
+            return _compared(world, gap, sign[:1] + sign[2:] if sign[:2] in "<<>>" else sign)
+    if world.holds(statement):
+        return UNITY
+    raise Unsupported
+
+
+def _compared(world: World, gap: Poly, sign: str) -> Poly:
+    if sign == "!=":
+        return UNITY - _compared(world, gap, "=")
+    if sign in ("<", "<="):
+        return _compared(world, -gap, sign.replace("<", ">"))
+    if sign == ">=":
+        return UNITY - _compared(world, -gap, ">")
+    if world.is_(gap, sign):
+        return UNITY
+    if world.is_(gap, "!=" if sign == "=" else "<="):
+        return Poly()
+    if sign == ">" and (gap.lead < 0 or world.is_(gap, ">=")):
+        return UNITY - _compared(world, -gap, ">") - _compared(world, gap, "=")
+    gap = gap * (1 / gap.lead)
+    world.ask(gap, *(("=", "!=") if sign == "=" else (">", "=", "<")))
+    return world.atom(build.indicator(relation(gap.term, sign, ZERO)))
+
+
+def _cases(world: World, term: Term) -> Matrix | None:
+    parts, remaining = [], UNITY
+    for value, when in zip(term.args[::2], term.args[1::2]):
+        chosen = scalars.product(world, (remaining, truth(world, when)))
+        # A branch such as 1/x may be undefined where it is not chosen; then 0 · 1/x is not 0.
+        if chosen and chosen != UNITY and not world.defines(value):
+            return None
+        if chosen:
+            parts.append(world.matrix(value) * chosen)
+        remaining = remaining - chosen
+        if not remaining:
+            break
+    return Matrix.sum(parts)
+
+
+def _sign(world: World, term: Term) -> Poly:
+    x = world.scalar(term.args[0])
+    return _compared(world, x, ">") - _compared(world, x, "<")
+
+
+def _larger(a: Term, b: Term) -> Term:
+    return div(add(a, b, function("abs", sub(a, b))), build.number(2))
+
+
+def _floor(world: World, term: Term) -> Poly:
+    x = world.scalar(term.args[0])
+    if world.holds(build.has(x.term, "integer")):
+        return x
+    whole = floor(x.constant)
+    rest = Poly() if x.value is not None else world.atom(function("floor", (x - whole).term))
+    return rest + whole
+
+
+RULES: dict[str, Rule] = {
+    Op.CASES: _cases,
+    "sign": _sign,
+    "max": lambda world, term: reduce(_larger, term.args),
+    "min": lambda world, term: neg(reduce(_larger, map(neg, term.args))),
+    "floor": _floor,
+    "ceil": lambda world, term: neg(function("floor", neg(term.args[0]))),
+}

@@ -1,0 +1,158 @@
+"""Whether a statement follows from the facts by normal forms and signs alone."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from symreg.prove.normal import arithmetic, definite, quantifiers, scalars
+from symreg.prove.poly import Poly
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import ZERO, mul, relation, sub, transpose
+from symreg.terms.walk import fresh, substitute
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.world import World
+
+OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+FLIPPED = {sign: sign.translate(str.maketrans("<>", "><")) for sign in build.RELATIONS}
+OF_A_SCALAR: dict[str, Callable[[Term], Term]] = {
+    "symmetric": lambda x: build.TRUE,
+    "diagonal": lambda x: build.TRUE,
+    "skew-symmetric": lambda x: build.equal(x, ZERO),
+    "orthogonal": lambda x: build.equal(mul(x, x), ONE),
+    "positive definite": lambda x: relation(x, ">", ZERO),
+    "positive semidefinite": lambda x: relation(x, ">=", ZERO),
+    **dict.fromkeys(
+        ["invertible", "full column rank", "full row rank"], lambda x: relation(x, "!=", ZERO)
+    ),
+}
+
+
+def negated(statement: Term) -> Term:
+    match statement:
+        case Term(Op.NOT, (inner,)):
+            return inner
+        case Term(Op.AND, parts):
+            return build.any_of(*map(negated, parts))
+        case Term(Op.OR, parts):
+            return build.all_of(*map(negated, parts))
+        case Term(Op.RELATION, (left, right), sign) if left.is_scalar and sign in OPPOSITE:
+            return relation(left, OPPOSITE[sign], right)
+    return build.negation(statement)
+
+
+def as_property(comparison: Term) -> Term:
+    """A ⪰ B as "A − B is positive semidefinite"."""
+    large, small = comparison.args if ">" in comparison.data else comparison.args[::-1]
+    gap = large if small is build.zeros(small.shape) else sub(large, small)
+    return build.has(
+        gap, "positive semidefinite" if "=" in comparison.data else "positive definite"
+    )
+
+
+def for_all_entries(x: Term, say: Callable[[Term], Term]) -> Term:
+    i = ONE if x.rows is ONE else fresh(build.symbol("%i"), x)
+    j = ONE if x.columns is ONE else fresh(build.symbol("%j"), x)
+    statement = say(build.entry(x, i, j))
+    for index, last in ((j, x.columns), (i, x.rows)):
+        if index is not ONE:
+            statement = build.for_all(index, statement, build.in_range(index, ONE, last))
+    return statement
+
+
+def simpler(statement: Term) -> Term | None:
+    """An equivalent statement of a more basic kind."""
+    match statement:
+        case Term(Op.NOT, (inner,)) if (opposite := negated(inner)).op is not Op.NOT:
+            return opposite
+        case Term(Op.RELATION, _, "<<" | "<<=" | ">>" | ">>="):
+            return as_property(statement)
+        case Term(Op.RELATION, (a, b), "!=") if not a.is_scalar:
+            return relation(build.trace(mul(transpose(sub(a, b)), sub(a, b))), ">", ZERO)
+        case Term(Op.RELATION, (a, b), sign) if not a.is_scalar and sign != "=":
+            return for_all_entries(sub(a, b), lambda cell: relation(cell, sign, ZERO))
+        case Term(Op.IS, (x,), quality) if x.is_scalar and quality in OF_A_SCALAR:
+            return OF_A_SCALAR[quality](x)
+        case Term(Op.IS, (x,), "natural") if x.is_scalar:
+            return build.all_of(build.has(x, "integer"), relation(x, ">=", ONE))
+        case Term(Op.IS, (x,), "symmetric"):
+            return build.equal(x, transpose(x))
+        case Term(Op.IS, (x,), "skew-symmetric"):
+            return build.equal(build.neg(x), transpose(x))
+        case Term(Op.IS, (x,), "orthogonal"):
+            return build.equal(mul(transpose(x), x), build.identity(x.rows))
+        case Term(Op.IS, (x,), "diagonal"):
+            return build.equal(x, build.diag(build.diagonal(x)))
+        case Term(Op.IS, (x,), "full column rank"):
+            return build.has(mul(transpose(x), x), "invertible")
+        case Term(Op.IS, (x,), "full row rank"):
+            return build.has(mul(x, transpose(x)), "invertible")
+    return None
+
+
+def holds(world: World, statement: Term) -> bool:
+    if statement in world.facts or world.known.absurd:
+        return True
+    match statement:
+        case Term(Op.IS, (x,), quality) if _is_declared(world, x, quality):
+            return True
+        case Term(Op.AND, parts):
+            return world.holds(*parts)
+        case Term(Op.OR, parts):
+            if any(map(world.holds, parts)):
+                return True
+            return (
+                world.careful
+                and not world.known.busy("z3")
+                and arithmetic.entails(world, statement)
+            )
+        case Term(Op.FORALL, (variable, body, domain)):
+            return _holds_for_all(world, variable, body, domain)
+    if (basic := simpler(statement)) is not None:
+        return holds(world, basic)
+    match statement:
+        case Term(Op.RELATION, (left, right), sign) if left.is_scalar:
+            return world.is_(world.scalar(left) - world.scalar(right), sign)
+        case Term(Op.RELATION, (left, right)):
+            return world.vanishes(sub(left, right))
+        case Term(Op.IS, (x,), "integer"):
+            return x.is_scalar and is_integer(world, world.scalar(x))
+        case Term(Op.IS, (x,), "invertible"):
+            return definite.is_invertible(world, world.matrix(x), x.rows)
+        case Term(Op.IS, (x,), "positive definite" | "positive semidefinite" as quality):
+            level = definite.level(world, world.matrix(x), x.rows)
+            return level == definite.DEFINITE or definite.NAMES.get(level) == quality
+    return False
+
+
+def _is_declared(world: World, x: Term, quality: str) -> bool:
+    if quality != "integer" and not world.known.has(x, quality):
+        quantifiers.at_indices(world, [x])
+    return world.known.has(x, quality)
+
+
+def _holds_for_all(world: World, variable: Term, body: Term, domain: Term) -> bool:
+    match domain.args:
+        case (_, Term(Op.RELATION, (first, _)), Term(Op.RELATION, (_, last))) if (
+            variable not in first.free | last.free
+            and domain is build.in_range(variable, first, last)
+        ):
+            return holds(world, world.opened(build.total(variable, body, first, last))[1])
+    new = {variable: world.attempt.fresh(variable.shape)}
+    return holds(world.assuming(substitute(domain, new)), substitute(body, new))
+
+
+def is_integer(world: World, poly: Poly) -> bool:
+    def whole(atom: Term) -> bool:
+        if world.known.has(atom, "integer") or atom in world.ranges or scalars.is_indicator(atom):
+            return True
+        return scalars.is_call(atom, "floor")
+
+    def whole_monomial(powers: tuple[tuple[Term, int], ...]) -> bool:
+        return all(k > 0 and k % 1 == 0 and whole(atom) for atom, k in powers)
+
+    if all(c % 1 == 0 and whole_monomial(powers) for powers, c in poly.items()):
+        return True
+    shifted = poly - poly.constant // 1
+    return any(world.known.has(p.term, "integer") for p in (poly, shifted, -shifted))

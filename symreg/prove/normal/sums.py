@@ -1,0 +1,294 @@
+"""Sums over an index: split by linearity, deltas removed, and the rest given standard names."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby, islice, permutations, product
+from typing import TYPE_CHECKING
+
+from symreg.prove.attempt import Unsupported
+from symreg.prove.normal import closed_sums, matrices, quantifiers, scalars
+from symreg.prove.poly import UNITY, Monomial, Poly, factors
+from symreg.prove.words import Matrix, Word
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import INFINITY, add, mul, transpose
+from symreg.terms.walk import rewrite, substitute
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.world import Rule, World
+
+MAX_WRITTEN_OUT = 2000  # terms of a sum or a product whose bounds are numbers
+MAX_MOVED = 8  # terms taken off the end of a sum to give it standard bounds
+MAX_NAMINGS = 24
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One monomial times one word, summed over some indices."""
+
+    indices: tuple[Term, ...]
+    powers: Monomial
+    word: Word
+
+    @property
+    def body(self) -> Term:
+        return mul(*factors(self.powers), *self.word)
+
+    def without(self, index: Term) -> tuple[Term, ...]:
+        return tuple(other for other in self.indices if other is not index)
+
+
+def over(world: World, indices: Sequence[Term], body: Term) -> Term:
+    for index in reversed(indices):
+        body = build.total(index, body, *world.ranges[index])
+    return body
+
+
+def written_out(world: World, term: Term) -> list[Term] | None:
+    """The terms of a sum or the factors of a product, if there is a known number of them."""
+    index, body, first, last = term.args
+    count = (world.scalar(last) - world.scalar(first) + 1).value
+    if count is None and world.is_(world.scalar(last) - world.scalar(first), "<"):
+        return []
+    if count is None or count > MAX_WRITTEN_OUT:
+        return None
+    return [substitute(body, {index: (world.scalar(first) + k).term}) for k in range(int(count))]
+
+
+def count_of(world: World, index: Term) -> Poly:
+    first, last = map(world.scalar, world.ranges[index])
+    return last - first + 1
+
+
+def unless_empty(world: World, index: Term, result: Term) -> bool:
+    """Whether a result that was worked out term by term also stands for an empty range."""
+    count = count_of(world, index)
+    if world.is_(count, ">") or (world.is_(count, ">=") and world.defines(result)):
+        return True
+    world.ask(count, ">", "<=")
+    return False
+
+
+def _sum(world: World, term: Term) -> Matrix | Term | None:
+    if term.args[3] is not INFINITY and (terms := written_out(world, term)) is not None:
+        return add(build.zeros(term.shape), *terms)
+    index, body = world.opened(term)
+    if term.args[3] is INFINITY:
+        return _infinite(world, index, body)
+    result = summed(world, (index,), world.matrix(body))
+    return result if unless_empty(world, index, result.term(term.shape)) else None
+
+
+def _infinite(world: World, index: Term, body: Term) -> Matrix:
+    """A series is split only if each part is seen to converge."""
+    parts = []
+    for word, poly in world.matrix(body).items():
+        for powers, coefficient in poly.split(index).items():
+            piece = Piece((index,), powers, ())
+            value = _without_delta(world, piece) or closed_sums.closed(world, index, piece.body)
+            if value is None or any(index in letter.free for letter in word):
+                raise Unsupported
+            parts.append(Matrix.of(word, world.scalar(value) * coefficient))
+    return Matrix.sum(parts)
+
+
+def summed(world: World, indices: tuple[Term, ...], form: Matrix) -> Matrix:
+    return Matrix.sum(
+        _piece(world, Piece(indices, powers, word)) * Poly.number(c)
+        for word, poly in form.items()
+        for powers, c in poly.items()
+    )
+
+
+def _piece(world: World, piece: Piece) -> Matrix:
+    """Leave outside what does not depend on an index, and sum each connected part apart."""
+    world.attempt.spend(2)
+    indices, word = frozenset(piece.indices), piece.word
+    moving = [k for k, letter in enumerate(word) if letter.free & indices]
+    start, end = (moving[0], moving[-1] + 1) if moving else (0, 0)
+    groups: list[set[Term]] = [{index} for index in piece.indices]
+    middle = frozenset[Term]().union(*(letter.free for letter in word[start:end]))
+    for used in (middle, *(atom.free for atom, _ in piece.powers)):
+        if linked := [group for group in groups if group & used]:
+            groups = [group for group in groups if not group & used] + [set().union(*linked)]
+    result = Matrix.of((), Poly.of(pair for pair in piece.powers if not pair[0].free & indices))
+    for group in groups:
+        part = Piece(
+            tuple(index for index in piece.indices if index in group),
+            tuple(pair for pair in piece.powers if pair[0].free & group),
+            word[start:end] if middle & group else (),
+        )
+        result = result @ world.remember(part, lambda: _connected(world, part))  # noqa: B023
+    return matrices.settle(world, result.between(word[:start], word[end:]))
+
+
+def _connected(world: World, piece: Piece) -> Matrix:
+    if not piece.powers and not piece.word:
+        return Matrix.of((), count_of(world, *piece.indices))
+    if flat := flattened(world, piece):
+        return summed(world, flat[0], world.matrix(flat[1]))
+    for simplify in (_without_delta, _folded, _in_closed_form, _with_standard_bounds):
+        if (simpler := simplify(world, piece)) is not None:
+            return world.matrix(simpler)
+    return _named(world, piece)
+
+
+def flattened(world: World, piece: Piece) -> tuple[tuple[Term, ...], Term] | None:
+    """The indices and the body, once a sum among the factors has joined the outer ones."""
+    parts = [*piece.powers, *((letter, 1) for letter in piece.word)]
+    for place, (inner, k) in enumerate(parts):
+        if inner.op is Op.SUM and k > 0 and k % 1 == 0 and _is_rectangular(world, inner, piece):
+            index, body = world.opened(inner, piece.body, *piece.indices)
+            rest = factors(((inner, k - 1),) if k > 1 else ())
+            before, after = factors(tuple(parts[:place])), factors(tuple(parts[place + 1 :]))
+            return (*piece.indices, index), mul(*before, *rest, body, *after)
+    return None
+
+
+def _is_rectangular(world: World, inner: Term, piece: Piece) -> bool:
+    first, last = inner.args[2:]
+    if last is INFINITY or (first.free | last.free) & frozenset(piece.indices):
+        return False
+    return world.is_(world.scalar(last) - world.scalar(first), ">=")
+
+
+def _without_delta(world: World, piece: Piece) -> Term | None:
+    """Σᵢ [i = j] f(i) = f(j), and Σᵢ [i > j] f(i) starts after j."""
+    for atom, _ in piece.powers:
+        if not scalars.is_indicator(atom):
+            continue
+        gap, rest = world.scalar(atom.args[1].args[0]), rewrite(piece.body, _set(atom, ONE))
+        for index in piece.indices:
+            line = gap.linear_in(index)
+            if line is None or line[0].value not in (1, -1):
+                continue
+            place = (-line[1] * line[0]).term
+            first, last = world.ranges[index]
+            inside = build.in_range(place, first, last)
+            if atom.args[1].data == "=" and world.holds(inside):
+                return over(world, piece.without(index), substitute(rest, {index: place}))
+            if atom.args[1].data == ">" and len(piece.indices) == 1 and world.holds(inside):
+                after = line[0].value == 1
+                bounds = (add(place, ONE), last) if after else (first, build.sub(place, ONE))
+                return build.total(index, rest, *bounds)
+    return None
+
+
+def _set(old: Term, new: Term) -> Callable[[Term], Term]:
+    return lambda term: new if term is old else term
+
+
+def _folded(world: World, piece: Piece) -> Term | None:
+    """Σᵢ eᵢeᵢᵀ = I and Σᵢ eᵢ = 1, which turn sums over entries back into products."""
+    for index in piece.indices if not world.entries else ():
+        carriers = [(atom, k) for atom, k in piece.powers if index in atom.free]
+        if any(atom.op is not Op.MUL or k < 0 or k % 1 for atom, k in carriers):
+            continue
+        words = [atom.args for atom, k in carriers for _ in range(min(int(k), 3))]
+        letters = [a for word in (*words, piece.word) for a in word if index in a.free]
+        if len(letters) > 2 or any(matrices.unit_index(a) is not index for a in letters):
+            continue
+        units = {a if a.op is Op.UNIT else a.args[0] for a in letters}
+        e = units.pop()
+        if units or world.ranges[index] != (ONE, world.scalar(e.rows).term):
+            continue
+        others = factors(tuple(pair for pair in piece.powers if index not in pair[0].free))
+        body = _joined_at(e, words, piece.word, len(letters))
+        return over(world, piece.without(index), mul(*others, body))
+    return None
+
+
+def _joined_at(e: Term, scalar_words: list[Word], word: Word, count: int) -> Term:
+    if count == 1:
+        return rewrite(
+            mul(*map(lambda w: mul(*w), scalar_words), *word), _set(e, build.ones(e.shape))
+        )
+    if not scalar_words:
+        kept = [a for a in word if a is not e and a is not transpose(e)]
+        return mul(*kept) if kept else build.identity(e.rows)
+    first, *others = scalar_words
+    if first[0] is transpose(e) and first[-1] is e:
+        return mul(build.trace(mul(*first[1:-1])), *word)
+    column = transpose(mul(*first[:-1])) if first[-1] is e else mul(*first[1:])
+    return rewrite(mul(*(mul(*w) for w in others), *word), _set(e, column))
+
+
+def _in_closed_form(world: World, piece: Piece) -> Term | None:
+    if len(piece.indices) == 1 and not piece.word:
+        return closed_sums.closed(world, piece.indices[0], piece.body)
+    return None
+
+
+def _with_standard_bounds(world: World, piece: Piece) -> Term | None:
+    if len(piece.indices) != 1:
+        return None
+    parts = restated(world, piece.indices[0], piece.body)
+    if parts is None:
+        return None
+    body, first, last, extra, missing = parts
+    return add(build.total(piece.indices[0], body, first, last), *extra, *map(build.neg, missing))
+
+
+def restated(
+    world: World, index: Term, body: Term
+) -> tuple[Term, Term, Term, list[Term], list[Term]] | None:
+    """A range moved toward 1..n with plain subscripts: body, bounds, terms to add and to remove."""
+    first, last = map(world.scalar, world.ranges[index])
+    lines = [line for line in _subscripts(world, index, body) if line[0].value in (1, -1)]
+    plain = (UNITY, Poly()) in lines
+    lines = [
+        line for line in lines if not plain or (line[0] == UNITY and line[1].value is not None)
+    ]
+    if lines and (line := min(lines, key=lambda line: line[1].constant)) != (UNITY, Poly()):
+        slope, offset = line
+        moved = substitute(body, {index: ((Poly.atom(index) - offset) * slope).term})
+        low, high = [end * slope + offset for end in (first, last)][:: int(slope.constant)]
+        return moved, low.term, high.term, [], []
+
+    def at(place: Poly) -> Term:
+        return substitute(body, {index: place.term})
+
+    below = 1 - first.value if first.value is not None else 0
+    for excess, end, step in ((below, first, 1), (last.constant, last, -1)):
+        if not 0 < abs(excess) <= MAX_MOVED or (step == -1 and last.value is not None):
+            continue
+        inward = step if excess > 0 else -step
+        bounds = (first + inward, last) if step == 1 else (first, last + inward)
+        low, high = (bound.term for bound in bounds)
+        if excess > 0 and world.is_(last - first, ">="):
+            return body, low, high, [at(end)], []
+        if excess < 0 and world.is_(last - first + 1, ">=") and world.defines(at(end + inward)):
+            return body, low, high, [], [at(end + inward)]
+    return None
+
+
+def _subscripts(world: World, index: Term, body: Term) -> Iterator[tuple[Poly, Poly]]:
+    for kind, subscript in quantifiers.slots(body):
+        if kind == "index" and (line := world.scalar(subscript).linear_in(index)):
+            yield line
+
+
+def _named(world: World, piece: Piece) -> Matrix:
+    """The sum as an atom or a letter, under the naming of its indices that sorts first."""
+    body, depth = piece.body, scalars.height(piece.body)
+    spans = sorted(piece.indices, key=lambda index: [bound.key for bound in world.ranges[index]])
+    names: list[Term] = []
+    for index in spans:
+        outer = [s for s in body.free if s not in piece.indices]
+        names.append(world.index(*world.ranges[index], *outer, *names, name=f"b{depth}."))
+    alike = [permutations(group) for _, group in groupby(spans, key=world.ranges.get)]
+    candidates = []
+    for naming in islice(product(*alike), MAX_NAMINGS):
+        renamed = substitute(body, dict(zip(chain(*naming), names)))
+        form = world.matrix(renamed)
+        if len(form) == 1 and len(poly := [*form.values()][0]) == 1:
+            candidates.append((False, mul(*factors(*poly), *[*form][0]), poly.lead))
+        else:
+            candidates.append((True, renamed, 1))
+    _, best, scale = min(candidates, key=lambda candidate: (candidate[0], candidate[1].key))
+    whole = world.whole(over(world, names, best))
+    return (Matrix.of((), whole) if isinstance(whole, Poly) else whole) * Poly.number(scale)
+
+
+RULES: dict[str, Rule] = {Op.SUM: _sum}

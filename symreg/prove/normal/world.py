@@ -1,0 +1,193 @@
+"""A set of facts, and the normal form of any term under them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from symreg.prove.attempt import Attempt, Unsupported
+from symreg.prove.normal import (
+    blocks,
+    derivatives,
+    determinants,
+    elementary,
+    expectations,
+    facts,
+    integrals,
+    inverses,
+    limits,
+    matrices,
+    piecewise,
+    products,
+    scalars,
+    signs,
+    statements,
+    sums,
+    traces,
+)
+from symreg.prove.normal.rewriting import Rewriting
+from symreg.prove.poly import Poly
+from symreg.prove.words import Matrix
+from symreg.terms import Op, Term, build
+from symreg.terms.conditions import conditions
+from symreg.terms.walk import conjuncts, substitute
+
+# A rule gives a normal form, or a simpler term to go on with, or None to leave the term whole.
+# The key is the term's operation or, for a function, its name.
+Rule = Callable[["World", Term], Poly | Matrix | Term | None]
+RULES: dict[str, Rule] = {}
+for _module in (
+    *(scalars, elementary, piecewise, matrices, inverses, traces, determinants, blocks),
+    *(sums, products, derivatives, limits, integrals, expectations),
+):
+    RULES.update(_module.RULES)
+
+
+class World:
+    """`careful` also factors polynomials and asks z3 about signs, which is slower.
+
+    With `entries`, products of matrices are written out as sums over their entries;
+    without, such sums are folded back into products.
+    """
+
+    def __init__(
+        self,
+        attempt: Attempt,
+        known: Iterable[Term],
+        careful: bool = False,
+        entries: bool = False,
+        parent: World | None = None,
+    ) -> None:
+        self.attempt = attempt
+        self.facts = dict.fromkeys(conjuncts(*known))
+        self.careful, self.entries = careful, entries
+        # Scalars whose sign would have let a rule go on, each with the cases to tell apart.
+        self.undecided: dict[Term, tuple[str, ...]] = parent.undecided if parent else {}
+        self.ranges: dict[Term, tuple[Term, Term]] = parent.ranges if parent else {}
+        self.solved: dict[Term, Term] = {}
+        self.rewriting = Rewriting(self)
+        self.known = facts.Known()
+        self._memo: dict[Any, Any] = {}
+        self._relatives: dict[Any, World] = {}
+        attempt.spend(10 + len(self.facts))
+        facts.load(self)
+
+    def assuming(self, *more: Term) -> World:
+        """A world for a rule's own use, whose undecided signs count as this one's."""
+        return self._relative(more, self.careful, self.entries) if more else self
+
+    def variant(self, careful: bool | None = None, entries: bool | None = None) -> World:
+        flags = self.careful or bool(careful), self.entries if entries is None else entries
+        return self if flags == (self.careful, self.entries) else self._relative((), *flags)
+
+    def branch(self, *more: Term) -> World:
+        """A world for one case or one part of a proof."""
+        return World(self.attempt, [*self.facts, *more])
+
+    def _relative(self, more: tuple[Term, ...], careful: bool, entries: bool) -> World:
+        key = more, careful, entries
+        if key not in self._relatives:
+            self._relatives[key] = World(self.attempt, [*self.facts, *more], careful, entries, self)
+        return self._relatives[key]
+
+    def remember(self, key: Any, compute: Callable[[], Any]) -> Any:
+        if key not in self._memo:
+            self._memo[key] = compute()
+        return self._memo[key]
+
+    def forget(self) -> None:
+        """Drop the forms worked out so far, since more is known now."""
+        self._memo = {}
+
+    def scalar(self, term: Term) -> Poly:
+        form = self._memo.get(term)
+        if form is None:
+            result = self._apply_rule(term)
+            if isinstance(result, Term):
+                form = self.scalar(result)
+            else:
+                form = scalars.tidy(self, result.scalar if isinstance(result, Matrix) else result)
+            self._memo[term] = form
+        return form
+
+    def matrix(self, term: Term) -> Matrix:
+        if term.is_scalar:
+            return Matrix.of((), self.scalar(term))
+        form = self._memo.get(term)
+        if form is None:
+            result = self._apply_rule(term)
+            assert not isinstance(result, Poly)
+            form = self.matrix(result) if isinstance(result, Term) else matrices.tidy(self, result)
+            self._memo[term] = form
+        return form
+
+    def _apply_rule(self, term: Term) -> Poly | Matrix | Term:
+        self.attempt.spend()
+        if term.op is Op.FUNCTION and not term.is_scalar:
+            return matrices.entrywise(self, term)
+        rule = RULES.get(term.data if term.op is Op.FUNCTION else term.op, scalars.by_arguments)
+        try:
+            result = rule(self, term)
+        except Unsupported:
+            result = None
+        return self.whole(term) if result is None else result
+
+    def whole(self, term: Term) -> Poly | Matrix:
+        """A term that no rule takes apart: an atom if it is a scalar, else a letter."""
+        return self.atom(term) if term.is_scalar else matrices.letter(self, term)
+
+    def atom(self, term: Term) -> Poly:
+        return self.scalar(self.solved[term]) if term in self.solved else Poly.atom(term)
+
+    def canonical(self, term: Term) -> Term:
+        """The normal form as a term, for use inside an atom or a letter."""
+        if term.is_scalar:
+            return scalars.canonical(self, self.scalar(term))
+        return self.matrix(term).term(term.shape)
+
+    def vanishes(self, term: Term) -> bool:
+        return all(scalars.is_zero(self, c) for c in self.matrix(term).values())
+
+    def signs(self, poly: Poly) -> int:
+        """The signs that the polynomial may take, as far as a quick look tells."""
+        return signs.of(self, poly)
+
+    def is_(self, poly: Poly, sign: str) -> bool:
+        """Whether `poly sign 0` follows from the facts."""
+        return signs.follows(self, poly, sign)
+
+    def holds(self, *claims: Term) -> bool:
+        """Whether statements follow from the facts without a search."""
+        return all(statements.holds(self, claim) for claim in claims)
+
+    def defines(self, term: Term) -> bool:
+        return self.holds(*conditions(term))
+
+    def ask(self, poly: Poly, *cases: str) -> None:
+        """Note that a rule could go on in each of these cases, which cover all signs."""
+        if poly.value is None:
+            self.undecided.setdefault(poly.term, cases)
+
+    def uses(self, theorem: str) -> None:
+        self.attempt.theorems[theorem] = None
+
+    def index(self, first: Term, last: Term, *taken: Term, name: str = "") -> Term:
+        """A symbol for any whole number in a range, not free in `taken`.
+
+        Its name fixes its range and nothing else is ever assumed of it, so forms that
+        contain it can be remembered.
+        """
+        count = 0
+        while True:
+            symbol = build.symbol(f"#{name}{count}:{first.key}:{last.key}")
+            if not any(symbol in term.free for term in taken):
+                self.ranges[symbol] = first, last
+                return symbol
+            count += 1
+
+    def opened(self, binder: Term, *taken: Term) -> tuple[Term, Term]:
+        """A new index for a sum or a product, and the body at that index."""
+        old, body, first, last = binder.args
+        end = last if last is build.INFINITY else self.scalar(last).term
+        index = self.index(self.scalar(first).term, end, binder, *taken)
+        return index, substitute(body, {old: index})

@@ -1,0 +1,91 @@
+"""What a proof of a claim may start from."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from symreg.prove.attempt import Attempt, OutOfBudget, Unsupported
+from symreg.prove.normal import statements
+from symreg.prove.normal.world import World
+from symreg.prove.search import establish
+from symreg.terms import Claim, Op, Term, build
+from symreg.terms.conditions import conditions
+from symreg.terms.walk import conjuncts, size_symbols, substitute, with_args
+
+CONDITION_STEPS = 6000
+
+
+def premises(claim: Claim) -> list[Term]:
+    """The facts of an expanded claim. A fact that holds is defined, so its conditions hold too."""
+    sizes = size_symbols(claim.goal, *claim.facts, *claim.lemmas)
+    found = [build.has(n, "natural") for n in sizes]
+    # A size such as n − 1 is at least 1 too.
+    found += [build.relation(side, ">=", build.number(1)) for side in _compound_sizes(claim)]
+    for fact in claim.facts:
+        found += [*conditions(fact), fact]
+    return found
+
+
+def _compound_sizes(claim: Claim) -> list[Term]:
+    sides = [side for symbol in (claim.goal, *claim.facts) for s in symbol.free for side in s.shape]
+    return sorted({side for side in sides if side.op is Op.ADD}, key=lambda side: side.key)
+
+
+def obligations(
+    attempt: Attempt, known: list[Term], goal: Term
+) -> Iterator[tuple[list[Term], Term]]:
+    """The plain statements inside a goal, each with what may be assumed where it is defined."""
+    match goal:
+        case Term(Op.FORALL, (variable, body, domain)):
+            new = {variable: attempt.fresh(variable.shape)}
+            domain = substitute(domain, new)
+            yield from obligations(
+                attempt, [*known, *conditions(domain), domain], substitute(body, new)
+            )
+        case Term(Op.OR, (first, *others)) if others:
+            failed = [*conditions(first), statements.negated(first)]
+            yield from obligations(attempt, [*known, *failed], build.any_of(*others))
+        case Term(Op.AND, parts):
+            plain = build.all_of(*(p for p in parts if p.op in (Op.RELATION, Op.IS)))
+            for part in parts:
+                yield from obligations(attempt, [*known, *conditions(plain)], part)
+        case _:
+            yield [*known, *conditions(goal)], goal
+
+
+def where_defined(lemma: Term, known: set[Term]) -> Term:
+    """A lemma was proved wherever it is defined, which is all that it may be used for."""
+    match lemma:
+        case Term(Op.FORALL, (variable, body, domain)):
+            outside = {fact for fact in known if variable not in fact.free}
+            return with_args(
+                lemma, [variable, where_defined(body, outside | set(conjuncts(domain))), domain]
+            )
+        case Term(Op.AND, parts):
+            return build.all_of(*(where_defined(part, known) for part in parts))
+        case Term(Op.OR, (*others, last)):
+            lemma = build.any_of(*others, where_defined(last, known))
+            needed = [c for other in others for c in conditions(other) if c not in known]
+        case _:
+            needed = [c for c in conditions(lemma) if c not in known]
+    return build.implies(build.all_of(*needed), lemma) if needed else lemma
+
+
+def open_conditions(claim: Claim) -> tuple[Term, ...]:
+    """The conditions of the goal that follow neither from the facts nor from earlier conditions."""
+    claim = claim.expanded
+    known = premises(claim)
+    known += [where_defined(lemma, set(known)) for lemma in claim.lemmas]
+    left: list[Term] = []
+    world = None
+    for condition in conditions(claim.goal):
+        if condition in known:
+            continue
+        follows = False
+        with suppress(OutOfBudget, Unsupported):
+            world = world or World(Attempt(CONDITION_STEPS, float("inf")), [*known, *left])
+            world.attempt.steps = CONDITION_STEPS
+            follows = establish(world, condition)
+        if not follows:
+            left.append(condition)
+            world = None
+    return tuple(left)

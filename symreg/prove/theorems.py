@@ -1,0 +1,98 @@
+"""Named theorems that a derivation may cite. Premises are proved; the conclusion is `given`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import factorial
+
+from symreg.errors import InputError
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import ZERO, add, derivative, div, equal, for_all, has, mul, number, sub
+from symreg.terms.conditions import conditions, smoothness
+from symreg.terms.walk import substitute
+
+Statement = tuple[tuple[Term, ...], Term]  # premises and conclusion
+
+
+@dataclass(frozen=True)
+class Theorem:
+    name: str
+    state: Callable[..., Statement]
+    witnesses: int = 0  # how many of the last arguments are new symbols that it says exist
+
+
+def _smooth(body: Term, variable: Term, point: Term) -> tuple[Term, ...]:
+    required = (*conditions(body), *smoothness(body, variable))
+    return tuple(substitute(condition, {variable: point}) for condition in required)
+
+
+def _hessian(body: Term, w: Term, point: Term) -> Term:
+    return derivative(w, derivative(w, body), point)
+
+
+def _at_minimum(body: Term, w: Term, point: Term) -> tuple[Term, ...]:
+    least = for_all(w, build.relation(body, ">=", substitute(body, {w: point})))
+    return least, *_smooth(body, w, point)
+
+
+def _spectral(h: Term, q: Term, values: Term) -> Statement:
+    same = build.define if h.op is Op.SYMBOL else equal
+    factored = same(h, mul(q, values, build.transpose(q)))
+    return (has(h, "symmetric"),), build.all_of(
+        has(q, "orthogonal"), has(values, "diagonal"), factored
+    )
+
+
+def _taylor(body: Term, t: Term, degree: Term) -> Statement:
+    k = build.value_of(degree)
+    if k is None or k not in range(10):
+        raise InputError("the degree in Taylor's theorem must be a whole number from 0 to 9")
+    terms, lower = [substitute(body, {t: ZERO})], body
+    for j in range(1, int(k) + 1):
+        scale = [div(ONE, number(factorial(j)))] if j > 1 else []
+        terms.append(mul(*scale, derivative(t, lower, ZERO), build.power(t, j) if j > 1 else t))
+        lower = derivative(t, lower)
+    return _smooth(body, t, ZERO), equal(body, add(*terms, build.order(t, int(k) + 1, body.shape)))
+
+
+def _legendre(degree: Term, x: Term) -> Term:
+    return build.function("legendre", degree, x)
+
+
+def _legendre_equation(q: Term, x: Term) -> Statement:
+    flux = mul(sub(ONE, build.power(x, 2)), derivative(x, _legendre(q, x)))
+    law = equal(derivative(x, flux), build.neg(mul(q, add(q, ONE), _legendre(q, x))))
+    return (has(q, "integer"), build.relation(q, ">=", ZERO)), for_all(x, law)
+
+
+def _bonnet(q: Term, x: Term) -> Statement:
+    above, below = add(q, ONE), sub(q, ONE)
+    right = sub(mul(add(mul(number(2), q), ONE), x, _legendre(q, x)), mul(q, _legendre(below, x)))
+    return (has(q, "natural"),), for_all(x, equal(mul(above, _legendre(above, x)), right))
+
+
+def _first_legendre(x: Term) -> Statement:
+    return (), build.all_of(
+        *(for_all(x, equal(_legendre(q, x), p)) for q, p in ((ZERO, ONE), (ONE, x)))
+    )
+
+
+_ROWS = [
+    Theorem("spectral theorem", _spectral, witnesses=2),
+    Theorem("Taylor's theorem", _taylor),
+    Theorem(
+        "first-order condition",
+        lambda f, w, at: (_at_minimum(f, w, at), equal(derivative(w, f, at), ZERO)),
+    ),
+    Theorem(
+        "second-order condition",
+        lambda f, w, at: (_at_minimum(f, w, at), has(_hessian(f, w, at), "positive semidefinite")),
+    ),
+    Theorem(
+        "equality of mixed partials",
+        lambda f, w, at: (_smooth(f, w, at), has(_hessian(f, w, at), "symmetric")),
+    ),
+    Theorem("Legendre's equation", _legendre_equation),
+    Theorem("Bonnet's recurrence", _bonnet),
+    Theorem("first Legendre polynomials", _first_legendre),
+]
+THEOREMS = {row.name: row for row in _ROWS}

@@ -1,0 +1,70 @@
+"""Noncommutative polynomials: sums of words in matrix letters, with scalar coefficients."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from symreg.prove.poly import UNITY, Poly
+from symreg.terms import Shape, Term, build
+
+Word = tuple[Term, ...]  # the empty word is the identity, and the number 1
+
+
+class Matrix(dict[Word, Poly]):
+    """Words with their nonzero coefficients. Never changed once it is built."""
+
+    __slots__ = ()
+
+    @staticmethod
+    def of(word: Word = (), coefficient: Poly = UNITY) -> Matrix:
+        return Matrix({word: coefficient} if coefficient else {})
+
+    @staticmethod
+    def sum(parts: Iterable[Matrix]) -> Matrix:
+        found: dict[Word, list[Poly]] = {}
+        for part in parts:
+            for word, coefficient in part.items():
+                found.setdefault(word, []).append(coefficient)
+        totals = ((word, cs[0] if len(cs) == 1 else Poly.sum(cs)) for word, cs in found.items())
+        return Matrix({word: total for word, total in totals if total})
+
+    def __add__(self, other: Matrix) -> Matrix:
+        return Matrix.sum((self, other))
+
+    def __sub__(self, other: Matrix) -> Matrix:
+        return self + Matrix({word: -coefficient for word, coefficient in other.items()})
+
+    def __mul__(self, scale: Poly) -> Matrix:
+        if scale is UNITY:
+            return self
+        return Matrix({word: c * scale for word, c in self.items()} if scale else {})
+
+    def __matmul__(self, other: Matrix) -> Matrix:
+        """Words side by side, with nothing simplified."""
+        return Matrix.sum(other.between(word, ()) * c for word, c in self.items())
+
+    def between(self, before: Word, after: Word) -> Matrix:
+        return Matrix({before + word + after: c for word, c in self.items()})
+
+    @property
+    def scalar(self) -> Poly:
+        """The coefficient of the identity."""
+        return self.get((), Poly())
+
+    @property
+    def letters(self) -> list[Term]:
+        return list(dict.fromkeys(letter for word in self for letter in word))
+
+    def term(self, shape: Shape) -> Term:
+        """The same value as a term: one term for each polynomial."""
+        parts = []
+        for word in sorted(self, key=lambda word: (-len(word), [a.key for a in word])):
+            product = spelled(word, shape[0])
+            coefficient = self[word]
+            parts.append(product if coefficient == UNITY else build.mul(coefficient.term, product))
+        return build.add(*parts) if parts else build.zeros(shape)
+
+
+def spelled(word: Sequence[Term], rows: Term) -> Term:
+    """A word as a term; `rows` gives the empty word its size."""
+    return build.mul(*word) if word else build.identity(rows)

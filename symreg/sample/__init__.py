@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from math import inf
 
 from symreg.sample.describe import counterexample
-from symreg.sample.draw.problem import Problem, opened
+from symreg.sample.draw.problem import Problem, opened, written_out
 from symreg.sample.outcome import Counterexample, Sampling
+from symreg.sample.screen import Screen
 from symreg.sample.search import Search
 from symreg.terms import Claim
 from symreg.terms.conditions import conditions
 
-__all__ = ["Counterexample", "Sampling", "sample"]
+__all__ = ["Counterexample", "Sampling", "Screen", "sample"]
 
 
 def sample(
@@ -33,8 +34,7 @@ def sample(
 
 def _problems(claim: Claim, thorough: bool) -> Iterator[Problem]:
     """The claim, and then other ways to put it that may make a point easier to find."""
-    special = Claim(claim.goal, claim.facts + claim.example) if claim.example else claim
-    whole = special.expanded
+    whole = written_out(claim)
     goal, facts = opened(whole.goal, whole.facts)
     yield Problem(goal, facts)
     if needed := conditions(goal):

@@ -42,7 +42,7 @@ def counterexample(trial: Trial, example: tuple[Term, ...]) -> Counterexample:
         )
         found = _failure(scope, statement)
         chosen = [(fact.args[0], fact.args[1]) for fact in example if fact.op is Op.DEFINE]
-        small = orders_in(statement)[0].args[0] if statement in point.problem.with_orders else None
+        small = orders_in(statement)[0].args[0] if orders_in(statement) else None
         values = [pair for pair in (*_values(point), *_bound(scope)) if pair[0] is not small]
         values += found.pop("values", [])
         laws = tuple(_distributions(point))
@@ -57,7 +57,7 @@ def _failure(scope: Scope, statement: Term) -> dict[str, Any]:
         return {"left": _shown(subject, scope.value(subject)), "remark": f"not {statement.data}"}
     if statement.op is not Op.RELATION:
         return {"remark": "the statement is false"}
-    if statement in scope.point.problem.with_orders:
+    if orders_in(statement):
         with suppress(ArithmeticError):
             _, power, errors = leading_error(scope, statement)
             error = _numeral(max(errors, key=lambda x: abs(estimate(x))), DIGITS)

@@ -130,7 +130,7 @@ class Search:
         if trial.holds:
             self.held += 1
             self.order = recipe.order if self.held == 1 else self.order
-        elif trial.fails and (confirmed := self._confirmed(trial)):
+        elif trial.fails and (confirmed := self.confirmed(trial)):
             raise Found(confirmed)
         elif trial.trouble:
             known = isinstance(trial.trouble, NoValue)
@@ -140,7 +140,7 @@ class Search:
             self.doubtful += trial.admissible
         return trial
 
-    def _confirmed(self, trial: Trial) -> Trial | None:
+    def confirmed(self, trial: Trial) -> Trial | None:
         """The point shrunk and, if it rests on estimates, tried again with finer ones."""
         budget, limit = self.budget, self.budget.limit
         budget.limit = budget.steps + SHRINKING_STEPS

@@ -22,7 +22,10 @@ def powers(arguments: int) -> list[tuple[int, ...]]:
 
 
 def evaluate(coefficients: Matrix, arguments: Sequence[Number]) -> list[Number]:
-    products = {(): ONE, **{(k,): x for k, x in enumerate(arguments)}}
+    products: dict[tuple[int, ...], Number] = {
+        (): ONE,
+        **{(k,): x for k, x in enumerate(arguments)},
+    }
 
     def product(monomial: tuple[int, ...]) -> Number:
         if monomial not in products:

@@ -118,7 +118,7 @@ class Model:
     def _law(
         self, scope: Scope, name: str, indices: tuple[Number, ...], entrywise: bool
     ) -> tuple[Scope, Term] | None:
-        clauses = self.laws.laws.get(name) or self.laws.laws.get(self.laws.twins.get(name, ""), ())
+        clauses = self.laws.laws.get(name) or self.laws.laws.get(self.laws.twins.get(name, ""), [])
         for clause in clauses:
             subject = clause.statement.args[0]
             if (subject.op is Op.ENTRY) == entrywise:

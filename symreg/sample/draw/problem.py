@@ -8,7 +8,7 @@ from functools import cached_property
 
 from symreg.sample.draw.clauses import Clause, clauses_of, leading_member, premise_of
 from symreg.sample.draw.declarations import Declarations, is_declaration
-from symreg.terms import Op, Term, build
+from symreg.terms import Claim, Op, Term, build
 from symreg.terms.term import SCOPE
 from symreg.terms.walk import conjuncts, fresh, substitute, subterms, symbols
 
@@ -24,6 +24,10 @@ COUNTING = {
     Op.PRODUCT: 2,
 }
 COUNTING_FUNCTIONS = ("legendre", "binomial", "factorial")
+
+
+def written_out(claim: Claim) -> Claim:
+    return (Claim(claim.goal, claim.facts + claim.example) if claim.example else claim).expanded
 
 
 def opened(goal: Term, facts: Sequence[Term]) -> tuple[Term, tuple[Term, ...]]:
@@ -52,7 +56,7 @@ class Problem:
         clauses += [Clause(build.has(x, "natural")) for x in sides if x.op is Op.ADD]
         self.clauses = list(dict.fromkeys(clauses))
         self.counters = {x for part in parts for x in _counters(part)}
-        self.with_orders = _relations_with_orders(parts)
+        self.has_orders = any(part.op is Op.ORDER for part in parts)
         # Facts about families are met as their members come up, and checked with the late ones.
         self.recurrences: dict[str, list[tuple[Clause, Term]]] = defaultdict(list)
         self.late: list[Clause] = []
@@ -113,7 +117,7 @@ class Problem:
         """Each clause falls to the last of its unknowns."""
         if order not in self._owned:
             places = {unknown: place for place, unknown in enumerate(order)}
-            self._owned[order] = owned = defaultdict(list)
+            owned = self._owned[order] = defaultdict[Term, list[Clause]](list)
             for clause, unknowns in self.direct:
                 owned[max(unknowns, key=places.__getitem__)].append(clause)
         return self._owned[order]
@@ -136,10 +140,3 @@ def _counters(part: Term) -> Iterator[Term]:
             yield from index.free
     elif part.op is Op.FUNCTION and part.data in COUNTING_FUNCTIONS:
         yield from part.args[part.data == "binomial"].free
-
-
-def _relations_with_orders(parts: list[Term]) -> set[Term]:
-    if not any(part.op is Op.ORDER for part in parts):
-        return set()
-    relations = [part for part in parts if part.op is Op.RELATION]
-    return {r for r in relations if any(part.op is Op.ORDER for part in subterms(r))}

@@ -183,9 +183,8 @@ def orders_in(relation: Term) -> tuple[Term, ...]:
 
 
 def _equal_up_to_order(scope: Scope, relation: Term) -> Truth | None:
-    if relation not in scope.point.problem.with_orders:
+    if not scope.point.problem.has_orders or not (orders := orders_in(relation)):
         return None
-    orders = orders_in(relation)
     variable = orders[0].args[0]
     if relation.data != "=" or any(order.args[0] is not variable for order in orders):
         raise Unsure("only an equation with orders in one variable can be sampled")

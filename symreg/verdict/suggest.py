@@ -1,0 +1,163 @@
+"""What would make a false claim true: one more assumption, or one edit."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, islice
+
+from symreg.sample import Screen
+from symreg.show import text
+from symreg.terms import Claim, Op, Term, build
+from symreg.terms.walk import conjuncts, size_symbols, subterms, symbols
+from symreg.verdict.edits import Edit, single_edits
+from symreg.verdict.judge import judge
+from symreg.verdict.status import Status
+
+SECONDS = 2.0
+MAX_EDITS = 4000
+MAX_PROOFS = 3  # of each kind
+MAX_LETTERS = 8
+# The weakest first.
+QUALITIES = ("symmetric", "positive semidefinite", "positive definite", "diagonal", "orthogonal")
+
+
+def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
+    """A sentence on a change after which the claim is proved."""
+    deadline = time.monotonic() + seconds
+    fact = _first_proved(claim, _likely(claim, _properties(claim), deadline), deadline)
+    if fact is None and (edit := saving_edit(claim, deadline - time.monotonic())):
+        return f"did you mean {text(edit.new)}?"
+    fact = fact or _first_proved(claim, _likely(claim, _conditions(claim), deadline), deadline)
+    return f"holds if {in_words(fact)}" if fact else None
+
+
+def in_words(fact: Term) -> str:
+    if fact.op is Op.IS:
+        return f"{text(fact.args[0])} is {fact.data}"
+    if fact.op is Op.INDEPENDENT:
+        names = " and ".join(map(text, fact.args))
+        return f"{names} are independent" if fact.args[1:] else f"the {names} are independent"
+    if fact.op is Op.AND:
+        return " and ".join(map(in_words, fact.args))
+    return text(fact)
+
+
+def holds(claim: Claim, seconds: float = SECONDS) -> bool | None:
+    """Whether the claim survives a few points; None if there is no point to try it at."""
+    return Screen(claim, time.monotonic() + seconds).holds
+
+
+def saving_edit(claim: Claim, seconds: float = SECONDS) -> Edit | None:
+    """An edit of the goal after which it is proved."""
+    deadline = time.monotonic() + seconds
+    for edit in islice(likely_edits(claim, seconds), MAX_PROOFS):
+        if _status(replace(claim, goal=edit.whole), deadline) is Status.PROVED:
+            return edit
+    return None
+
+
+def likely_edits(claim: Claim, seconds: float = SECONDS) -> Iterator[Edit]:
+    """The edits after which the goal holds at the sampled points, the likeliest first."""
+    deadline = time.monotonic() + seconds
+    screen = Screen(claim, deadline)
+    letters = list(dict.fromkeys([*size_symbols(claim.goal), *symbols(claim.goal)]))
+    for edit in islice(single_edits(claim.goal, letters[:MAX_LETTERS]), MAX_EDITS):
+        if time.monotonic() > deadline:
+            return
+        goal = edit.whole
+        trivial = goal.op is Op.RELATION and goal.args[0] is goal.args[1]
+        if trivial or not screen.passes(goal):
+            continue
+        if holds(replace(claim, goal=goal), deadline - time.monotonic()):
+            yield edit
+
+
+def saving_assumptions(
+    claim: Claim, properties_only: bool = False, seconds: float = SECONDS
+) -> Iterator[Term]:
+    """The single facts under which the claim holds at the sampled points, the plainest first.
+
+    With `properties_only`, a fact gives a property to one symbol that has none declared.
+    """
+    candidates = [*_properties(claim), *([] if properties_only else _conditions(claim))]
+    return _likely(claim, iter(candidates), time.monotonic() + seconds)
+
+
+def saving_assumption(
+    claim: Claim, properties_only: bool = False, seconds: float = SECONDS
+) -> Term | None:
+    """The first of `saving_assumptions` under which the claim is proved."""
+    deadline = time.monotonic() + seconds
+    return _first_proved(claim, saving_assumptions(claim, properties_only, seconds), deadline)
+
+
+def _assuming(claim: Claim, fact: Term) -> Claim:
+    return replace(claim, facts=(*claim.facts, fact))
+
+
+def _likely(claim: Claim, facts: Iterator[Term], deadline: float) -> Iterator[Term]:
+    for fact in facts:
+        if (left := deadline - time.monotonic()) > 0 and holds(_assuming(claim, fact), left):
+            yield fact
+
+
+def _first_proved(claim: Claim, facts: Iterator[Term], deadline: float) -> Term | None:
+    tried = islice(facts, MAX_PROOFS)
+    return next((f for f in tried if _status(_assuming(claim, f), deadline) is Status.PROVED), None)
+
+
+def _status(claim: Claim, deadline: float) -> Status:
+    return judge(claim, seconds=max(deadline - time.monotonic(), SECONDS / 4)).status
+
+
+def _unknowns(claim: Claim) -> tuple[list[Term], list[Term], set[Term]]:
+    """The goal's plain symbols, its random ones, and those that some fact constrains."""
+    goal, facts = claim.expanded.goal, list(conjuncts(*claim.expanded.facts))
+    declared = [f for f in facts if f.op in (Op.INDEPENDENT, Op.DISTRIBUTED) or f.data == "random"]
+    random = {x for f in declared for x in (f.args[:1] if f.op is Op.DISTRIBUTED else f.args)}
+    sizes = size_symbols(goal)
+    found = [x for x in symbols(goal) if x not in sizes][:MAX_LETTERS]
+    constrained = {x for f in facts if f.data != "random" for x in f.args if x.op is Op.SYMBOL}
+    return [x for x in found if x not in random], [x for x in found if x in random], constrained
+
+
+def _qualities_of(x: Term) -> Iterator[Term]:
+    if x.is_scalar:
+        yield from (build.relation(x, sign, build.ZERO) for sign in (">=", ">"))
+    elif x.rows is x.columns:
+        yield from (build.has(x, quality) for quality in QUALITIES)
+
+
+def _properties(claim: Claim) -> Iterator[Term]:
+    plain, random, constrained = _unknowns(claim)
+    yield from (fact for x in plain if x not in constrained for fact in _qualities_of(x))
+    if len(random) > 1 and not any(fact.op is Op.INDEPENDENT for fact in claim.expanded.facts):
+        yield build.independent(*random)
+    for x in random:
+        if x not in constrained:
+            yield build.equal(build.expectation(x), build.ZERO)
+
+
+def _conditions(claim: Claim) -> Iterator[Term]:
+    plain, random, constrained = _unknowns(claim)
+    goal = claim.expanded.goal
+    yield from (fact for x in plain if x in constrained for fact in _qualities_of(x))
+    yield from (build.equal(build.expectation(x), build.ZERO) for x in random if x in constrained)
+    for a, b in combinations(plain, 2):
+        if a.shape == b.shape and not a.is_scalar:
+            if a.rows is a.columns:
+                yield build.equal(build.mul(a, b), build.mul(b, a))
+            elif a.columns is build.ONE:
+                yield build.equal(build.mul(build.transpose(a), b), build.ZERO)
+        elif a.shape == b.shape:
+            yield build.relation(build.mul(a, b), ">=", build.ZERO)
+    squares = [x for x in plain if x.rows is x.columns and not x.is_scalar]
+    if len(squares) > 1:
+        yield build.all_of(*(build.has(x, "symmetric") for x in squares))
+    yield from (build.equal(m, n) for m, n in combinations(size_symbols(goal)[:4], 2))
+    yield from (build.relation(x, "!=", build.ZERO) for x in plain if x.is_scalar)
+    for part in subterms(goal):
+        if part.op is Op.FUNCTION and part.data in ("max", "min") and part.is_scalar:
+            a, b = part.args[:2]
+            if part.free <= goal.free:
+                yield from (build.relation(a, sign, b) for sign in ("<=", ">="))

@@ -2,7 +2,6 @@
 
 import ast
 import difflib
-import inspect
 import re
 import tokenize
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from pathlib import Path
 from symreg.errors import InputError
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_LECTURE_LINE = re.compile(r"^Lecture: *(\S+), part (\d+) *$", re.MULTILINE)
+_LECTURE_LINE = re.compile(r"^ *Lecture: *(\S+), part (\d+) *$", re.MULTILINE)
 _LAYOUT = (tokenize.COMMENT, tokenize.NL, tokenize.ENCODING)
 
 
@@ -54,7 +53,7 @@ def did_you_mean(word: str, known: list[str]) -> str:
 
 
 def read_header(path: Path) -> Header:
-    text = inspect.cleandoc(_docstring(path))
+    text = _docstring(path).strip()
     lecture = _LECTURE_LINE.search(text)
     title, _, introduction = _LECTURE_LINE.sub("", text).partition("\n")
     return Header(
@@ -62,9 +61,14 @@ def read_header(path: Path) -> Header:
         title=title.strip().removesuffix(".") or path.stem,
         lecture=lecture[1] if lecture else "",
         part=int(lecture[2]) if lecture else 0,
-        introduction=introduction.strip(),
+        introduction=tidy_prose(introduction),
         path=path,
     )
+
+
+def tidy_prose(text: str) -> str:
+    """Paragraphs of one line each, without the indentation of their source."""
+    return "\n\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip()))
 
 
 def _docstring(path: Path) -> str:

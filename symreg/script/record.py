@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from symreg.errors import InputError
 from symreg.script.figure import Figure
+from symreg.show.notebook import Displayable
 from symreg.terms import Term
 from symreg.verdict.status import Status
 
@@ -74,7 +75,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Result:
+class Result(Displayable):
     key: str  # its name in Python
     title: str
     statement: Term
@@ -152,7 +153,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Record:
+class Record(Displayable):
     name: str
     title: str
     lecture: str  # empty for a script that belongs to none

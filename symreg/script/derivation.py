@@ -1,0 +1,381 @@
+"""The object that a script writes its derivation on. It records lines and judges none."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from symreg.errors import InputError, ShapeError
+from symreg.script.catalogue import did_you_mean, tidy_prose
+from symreg.script.draft import CrossCheck, Draft, Drawing, Heading, Trap
+from symreg.script.errors import caller
+from symreg.script.expression import Expr, Operand, Statement, statement, written
+from symreg.script.line import Conclusion, Fact, Line
+from symreg.script.notation import Family, Function, equal, let, shape_of
+from symreg.script.record import Prose, Record, Role
+from symreg.script.support import foreseen, name_of, names, relevant, transfer
+from symreg.terms import Op, Term, build
+from symreg.terms.names import latex_name, python_name
+from symreg.terms.walk import conjuncts, subterms
+
+if TYPE_CHECKING:
+    from symreg.script.trial import Trial
+
+Using = Fact | Sequence[Fact]
+_Function = TypeVar("_Function", bound=Callable[["Trial"], Any])
+
+
+class Derivation:
+    """Assumptions, steps and results, in the order in which a reader meets them."""
+
+    def __init__(self, title: str = "", introduction: str = "") -> None:
+        self.draft = Draft(title=title, introduction=introduction)
+        self._context: tuple[Line, ...] = ()
+
+    def run(
+        self, settings: Mapping[str, Any] | None = None, seed: int = 0, *, figures: bool = False
+    ) -> Record:
+        """Judge every step and pitfall, and run the cross-checks."""
+        from symreg.script.run import run
+
+        return run(self.draft, settings or {}, seed, figures)
+
+    def _repr_html_(self) -> str:
+        return self.run()._repr_html_()
+
+    # Symbols. A name is LaTeX, or a plain word such as "alpha"; a meaning lists it as notation.
+
+    def scalar(self, name: str, meaning: str = "") -> Expr:
+        return self.matrix(name, 1, 1, meaning)
+
+    def scalars(self, names: str) -> list[Expr]:
+        """Several scalars, such as sizes and indices: `m, n = d.scalars("m n")`."""
+        return [self.scalar(name) for name in names.replace(",", " ").split()]
+
+    def vector(self, name: str, rows: Operand, meaning: str = "") -> Expr:
+        return self.matrix(name, rows, 1, meaning)
+
+    def matrix(self, name: str, rows: Operand, columns: Operand, meaning: str = "") -> Expr:
+        symbol = build.symbol(latex_name(name), *shape_of(rows, columns))
+        self._explain(symbol, meaning)
+        return Expr(symbol)
+
+    def function(self, name: str, meaning: str = "", *, rows: Operand = 1) -> Function:
+        self._explain(build.symbol(latex_name(name)), meaning)
+        return Function(latex_name(name), shape_of(rows))
+
+    def family(
+        self, name: str, meaning: str = "", *, rows: Operand = 1, columns: Operand = 1
+    ) -> Family:
+        """`name` has a # for each index, as in "w^{(#)}" or "x_{#}"."""
+        family = Family(latex_name(name), shape_of(rows, columns))
+        indices = tuple(Expr(build.symbol(letter)) for letter in "ijkl"[: name.count("#")])
+        self._explain(family[indices].term, meaning)
+        return family
+
+    def _explain(self, symbol: Term, meaning: str) -> None:
+        if _text(meaning):
+            self.draft.notation[symbol] = meaning
+
+    # Prose and scope.
+
+    def say(self, text: str) -> None:
+        self.draft.entries.append(Prose(_text(text)))
+
+    def section(self, title: str) -> AbstractContextManager[None]:
+        """Start a section. Used in `with`, its assumptions and definitions end with the block."""
+        self.draft.entries.append(Heading(_text(title)))
+        return self.suppose()
+
+    @contextmanager
+    def suppose(self, *assumptions: Operand) -> Iterator[None]:
+        """Take one case: each step in the block states these assumptions as its own."""
+        before = self._context
+        self._context = self._supposing(assumptions)
+        try:
+            yield
+        finally:
+            self._context = before
+
+    def _supposing(self, assumptions: Sequence[Operand]) -> tuple[Line, ...]:
+        if not assumptions:
+            return self._context
+        line = self._line(Role.ASSUMPTION, _joined(assumptions), "", hypothesis=True, supposed=True)
+        return (*self._context, line)
+
+    # What is given.
+
+    def assume(self, assumption: Operand | Sequence[Operand], reason: str = "") -> Fact:
+        """One statement, or a list of them, that holds from here on."""
+        return self._add(self._line(Role.ASSUMPTION, _joined(assumption), reason, hypothesis=True))
+
+    def define(self, head: Operand, body: Operand, reason: str = "") -> Fact:
+        """Let a symbol, `f(x)` or `w[t]` stand for `body`."""
+        return self._add(self._line(Role.DEFINITION, let(head, body), reason, hypothesis=True))
+
+    def example(self, head: Operand, body: Operand) -> None:
+        """A case in which the assumptions on `head` hold, where random draws would find none.
+
+        Only the search for counterexamples uses it. Proofs stay general.
+        """
+        definition = let(head, body).term
+        if not self._offer(definition):
+            raise InputError(f"no assumption in force mentions {head}")
+
+    def _offer(self, example: Term) -> bool:
+        name = name_of(example.args[0])
+        for line in reversed(self._context):
+            if line.role is not Role.DEFINITION and name in names(line.statement):
+                kept = [other for other in line.examples if name_of(other.args[0]) != name]
+                line.examples[:] = [*kept, example]
+                return True
+        return False
+
+    def cite(self, theorem: str, *arguments: Operand, reason: str = "", using: Using = ()) -> Fact:
+        """Apply a named theorem. Its premises are judged, and its conclusion is given."""
+        from symreg.prove.theorems import THEOREMS
+
+        if theorem not in THEOREMS:
+            hint = did_you_mean(theorem, list(THEOREMS)) or f"; there are: {', '.join(THEOREMS)}"
+            raise InputError(f"no theorem is called {theorem!r}{hint}")
+        row, terms = THEOREMS[theorem], [written(argument).term for argument in arguments]
+        premises, conclusion = row.state(*terms)
+        split = len(terms) - row.witnesses
+        taken = [*terms[:split], *(line.statement for line in self._context)]
+        for witness in terms[split:]:
+            if witness.op is not Op.SYMBOL or any(name_of(witness) in names(t) for t in taken):
+                raise InputError(f"{theorem} needs a new symbol in place of {Expr(witness)}")
+            taken.append(witness)
+        line = self._line(Role.THEOREM, Statement(conclusion), reason, using, source=theorem)
+        line.hypothesis = row.witnesses > 0
+        line.using += self._premises(premises, "The theorem applies.", using)
+        return self._add(line)
+
+    def use(
+        self,
+        derivation: str | Path | Derivation,
+        key: str,
+        reason: str = "",
+        *,
+        at: Mapping[Operand, Operand] | None = None,
+        carry: bool = True,
+        using: Using = (),
+    ) -> Fact:
+        """Take over a result of another derivation, with the status that it has there.
+
+        Its definitions and assumptions become this derivation's. An assumption that `at` changes
+        is proved here instead, and so is every assumption with `carry=False`.
+        """
+        from symreg.script.load import load
+
+        beside = Path(caller().file).parent
+        other = (
+            derivation if isinstance(derivation, Derivation) else load(derivation, beside)
+        ).draft
+        result = Fact(other.result(key).line)
+        result = result.at(at) if at else result
+        facts = foreseen(result.line)
+        unchanged = transfer(result, facts, (), facts).facts
+        for source in dict.fromkeys(result.line.in_force[fact] for fact in unchanged):
+            if carry or source.role is not Role.ASSUMPTION:
+                self._carry(source, unchanged)
+        line = self._line(Role.EARLIER, result, reason, result, source=other.name)
+        lemma = transfer(result, facts, (), line.in_force)
+        if at:
+            line = replace(line, statement=lemma.statement)
+        else:
+            line.statement = other.result(key).term
+        line.using += self._premises(lemma.premises, "Its assumptions hold here.", using)
+        mentioned = {part.data for part in subterms(line.statement, *unchanged)}
+        for symbol, meaning in other.notation.items():
+            if symbol.data in mentioned:
+                self.draft.notation.setdefault(symbol, meaning)
+        return self._add(line)
+
+    def _carry(self, source: Line, facts: Sequence[Term]) -> None:
+        new = [f for f in conjuncts(source.statement) if f in facts and f not in self._in_force()]
+        if new:
+            line = self._line(source.role, Statement(build.all_of(*new)), source.reason)
+            line.source, line.examples, line.hypothesis = source.source, [*source.examples], True
+            self._add(line)
+
+    def _premises(self, premises: Sequence[Term], reason: str, using: Using) -> tuple[Fact, ...]:
+        """The lines that establish these: hypotheses in force, and one step for the rest."""
+        in_force, wanted = self._in_force(), list(conjuncts(*premises))
+        assumed = dict.fromkeys(in_force[fact] for fact in wanted if fact in in_force)
+        rest = [fact for fact in wanted if fact not in in_force]
+        shown = [self.step(Statement(build.all_of(*rest)), reason, using)] if rest else []
+        return (*map(Fact, assumed), *shown)
+
+    # What is derived.
+
+    def step(self, claim: Operand, reason: str, using: Using = ()) -> Fact:
+        """A claim for the engine to prove, from the assumptions and the steps in `using`."""
+        if any(part.op is Op.DEFINE for part in subterms(statement(claim).term)):
+            raise InputError("a definition is not a step: write define(head, body)")
+        return self._add(self._line(Role.DEDUCTION, statement(claim), reason, using))
+
+    def then(self, earlier: Fact, form: Operand, reason: str, using: Using = ()) -> Fact:
+        """Go on from `earlier`: its left side also equals `form`."""
+        return self.step(equal(earlier.lhs, form), reason, [earlier, *_listed(using)])
+
+    def work_out(
+        self, expression: Operand, reason: str, using: Using = (), *, tidy: Operand = None
+    ) -> Fact:
+        """Carry out the derivatives, limits, integrals, sums and expectations in an expression."""
+        sides = [expression, self.worked_out(expression, using)]
+        return self.step(_tidied(sides, tidy), reason, using)
+
+    def solve(
+        self,
+        equation: Fact,
+        unknown: Operand,
+        reason: str,
+        using: Using = (),
+        *,
+        tidy: Operand = None,
+    ) -> Fact:
+        """Solve an established equation that is linear in `unknown`."""
+        solution = self.solution(equation, unknown)
+        if written(unknown).term.op is Op.SYMBOL:
+            self._offer(let(unknown, solution).term)
+        return self.step(_tidied([unknown, solution], tidy), reason, [equation, *_listed(using)])
+
+    def worked_out(self, expression: Operand, using: Using = ()) -> Expr:
+        """What `work_out` would propose, without making a step of it."""
+        from symreg.prove.propose import worked_out
+
+        named = [fact.term for fact in _listed(using)]
+        facts = (*relevant(self._in_force(), written(expression).term, *named), *named)
+        return Expr.of(lambda term: worked_out(term, facts), expression)
+
+    def solution(self, equation: Operand, unknown: Operand) -> Expr:
+        """What `solve` would propose, without making a step of it."""
+        from symreg.prove.propose import solve
+
+        last = list(conjuncts(statement(equation).term))[-1]
+        if (last.op, last.data) != (Op.RELATION, "="):
+            raise InputError(f"only an equation can be solved, and {Statement(last)} is none")
+        # An equation that is assumed of the unknown would turn this one into 0 = 0.
+        sought = written(unknown).term
+        others = {
+            fact: line
+            for fact, line in self._in_force().items()
+            if fact.op is Op.DEFINE or sought not in subterms(fact)
+        }
+        return Expr(solve(last, sought, relevant(others, last)))
+
+    def result(self, key: str, fact: Fact, title: str = "", meaning: str = "") -> Conclusion:
+        """Present a step as a result, which other derivations and cross-checks know by `key`."""
+        if not isinstance(fact, Fact) or fact.values or fact.general:
+            raise InputError("a result is a step, as step(), work_out() or solve() returns it")
+        if _text(key) in self.draft.results:
+            raise InputError(f"there is a result {key!r} already")
+        title = _text(title) or key.replace("_", " ").capitalize()
+        self.draft.entries.append(conclusion := Conclusion(fact.line, key, title, _text(meaning)))
+        return conclusion
+
+    def pitfall(
+        self,
+        title: str,
+        claim: Operand | Callable[[], Operand],
+        explanation: str,
+        *,
+        on: Sequence[Operand] = (),
+        printed: str = "",
+    ) -> None:
+        """A wrong statement, which the engine must refute, perhaps `on` a concrete instance.
+
+        If its shapes do not fit, give it as a `lambda`, and its LaTeX as `printed`.
+        """
+        trap = Trap(_text(title), _text(explanation), printed, caller())
+        try:
+            wrong = claim() if callable(claim) else claim
+        except ShapeError as error:
+            trap.misfit = str(error)
+        else:
+            with self.suppose(*on):
+                trap.line = self._line(Role.DEDUCTION, statement(wrong), title)
+        self.draft.entries.append(trap)
+
+    # Numbers.
+
+    def settings(
+        self, defaults: Mapping[Operand, float], subject_to: Sequence[Operand] = ()
+    ) -> None:
+        """Numbers that `--set` can change, within the assumptions in force and `subject_to`."""
+        for symbol, value in defaults.items():
+            key = symbol if isinstance(symbol, str) else python_name(written(symbol).term.data)
+            self.draft.defaults[key] = value
+        limits = [statement(limit).term for limit in subject_to]
+        self.draft.limits += [*self._in_force(), *conjuncts(*limits)]
+
+    def check(self, *results: Conclusion) -> Callable[[_Function], _Function]:
+        """Decorates a function that compares these results with a solver, on its `Trial`."""
+        if not all(isinstance(result, Conclusion) for result in results):
+            raise InputError("write @check(result), with what result() returned")
+
+        def register(function: _Function) -> _Function:
+            keys = tuple(result.key for result in results)
+            self.draft.checks.append(CrossCheck(function, keys, caller()))
+            return function
+
+        return register
+
+    def figure(self, caption: str, alt: str) -> Callable[[_Function], _Function]:
+        """Decorates a function from a `Trial` to a `Panel` or a list of them."""
+
+        def register(function: _Function) -> _Function:
+            self.draft.entries.append(Drawing(function, _text(caption), _text(alt), caller()))
+            return function
+
+        return register
+
+    def _in_force(self) -> dict[Term, Line]:
+        return {fact: line for line in self._context for fact in conjuncts(line.statement)}
+
+    def _line(
+        self, role: Role, claim: Statement, reason: str, using: Using = (), **more: Any
+    ) -> Line:
+        if declared := [Statement(fact) for fact in claim.facts if fact not in self._in_force()]:
+            self.assume(declared, "As the SymPy symbols were declared.")
+        defined = {name_of(f.args[0]) for f in self._in_force() if f.op is Op.DEFINE}
+        for fact in conjuncts(claim.term):
+            if fact.op is Op.DEFINE and name_of(fact.args[0]) in defined:
+                raise InputError(f"{fact.args[0].data} is defined already")
+        return Line(
+            role, claim.term, _text(reason), caller(), self._context, _listed(using), **more
+        )
+
+    def _add(self, line: Line) -> Fact:
+        self.draft.entries.append(line)
+        if line.hypothesis:
+            self._context += (line,)
+        return Fact(line)
+
+
+def _text(text: str) -> str:
+    """Prose without the indentation and line breaks of its source."""
+    if not isinstance(text, str):
+        raise InputError(f"expected text, not {text!r}")
+    return tidy_prose(text)
+
+
+def _listed(using: Using) -> tuple[Fact, ...]:
+    facts = tuple(using) if isinstance(using, list | tuple) else (using,)
+    if not all(isinstance(fact, Fact) for fact in facts):
+        raise InputError("using= takes earlier lines, as assume() or step() returned them")
+    return facts
+
+
+def _joined(statements: Operand | Sequence[Operand]) -> Statement:
+    parts = statements if isinstance(statements, list | tuple) else [statements]
+    return Statement.of(build.all_of, *map(statement, parts))
+
+
+def _tidied(sides: list[Operand], tidy: Operand) -> Statement:
+    same = tidy is None or written(tidy).term is written(sides[-1]).term
+    return equal(*sides) if same else equal(*sides, tidy)

@@ -1,0 +1,46 @@
+"""Finding the place in a script that is being run, and naming it in errors."""
+
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import FrameType
+
+from symreg.errors import InputError, SoundnessError
+from symreg.script.record import Place
+
+_HERE = str(Path(__file__).parent)
+
+
+class ScriptError(InputError):
+    """An error that already names its place in a script."""
+
+
+def caller() -> Place:
+    """The line of the script that called into this package."""
+    frame: FrameType = sys._getframe(1)
+    while frame.f_back and (
+        frame.f_code.co_filename.startswith(_HERE)
+        or frame.f_globals.get("__name__") == "contextlib"
+    ):
+        frame = frame.f_back
+    return Place(frame.f_code.co_filename, frame.f_lineno)
+
+
+@contextmanager
+def located(place: Place, *, users_code: bool = False) -> Iterator[None]:
+    """Turn a failure into an InputError at the innermost line of the script, or else at `place`."""
+    try:
+        yield
+    except (ScriptError, SoundnessError):
+        raise
+    except (Exception, SystemExit) as error:
+        if not users_code and not isinstance(error, InputError):
+            raise
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [place.line, *(frame.lineno for frame in frames if frame.filename == place.file)]
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        if isinstance(error, SyntaxError) and error.filename == place.file:
+            lines, cause = [error.lineno], error.msg
+        raise ScriptError(f"{place.file}:{lines[-1] or 1}: {cause}") from error

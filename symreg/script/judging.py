@@ -1,0 +1,158 @@
+"""Sending each line to the judge as one claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from symreg.errors import SoundnessError
+from symreg.script.errors import located
+from symreg.script.line import Line
+from symreg.script.record import Role, weakest
+from symreg.script.support import Lemma, Terms, ancestry, name_of, relevant, support
+from symreg.terms import Claim, Op, Term, build
+from symreg.terms.claim import expander
+from symreg.terms.conditions import conditions
+from symreg.verdict.judge import Verdict, judge
+from symreg.verdict.status import Status
+
+# Searches stop by counting steps. The clock is only a guard, and must not trip on a busy machine.
+SECONDS = 10.0
+_ESTABLISHED = (Status.PROVED, Status.GIVEN)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A line holds, as surely as `trust` says, wherever its facts and conditions do."""
+
+    trust: Status
+    facts: Terms
+    conditions: Terms = ()
+    verdict: Verdict | None = None
+
+
+class Judging:
+    """The outcomes of one run. A line is judged only when it, or one that needs it, is asked."""
+
+    def __init__(self, seed: int) -> None:
+        self._seed = seed
+        self._outcomes: dict[Line, Outcome] = {}
+        self._verdicts: dict[Claim, Verdict] = {}
+
+    def outcome(self, line: Line) -> Outcome:
+        if line not in self._outcomes:
+            for earlier in ancestry(line, skip=self._outcomes):
+                with located(earlier.place):
+                    self._outcomes[earlier] = self._decide(earlier)
+        return self._outcomes[line]
+
+    def under(self, line: Line) -> list[Line]:
+        """The line, and every line that it rests on."""
+        found = [line]
+        for one in found:
+            named = [fact.line for fact in one.using]
+            assumed = [one.in_force[fact] for fact in self.outcome(one).facts]
+            found += [other for other in dict.fromkeys(named + assumed) if other not in found]
+        return found
+
+    def strength(self, line: Line) -> Status:
+        return weakest(self.outcome(earlier).trust for earlier in self.under(line))
+
+    def refute(self, line: Line) -> Verdict:
+        """The verdict on a pitfall, under every assumption that could bear on it."""
+        facts = relevant(line.in_force, line.statement, widely=True)
+        with located(line.place):
+            return self._judge(_claim(line, line.statement, facts))
+
+    def _decide(self, line: Line) -> Outcome:
+        facts, lemmas = support(line, self._holds_under)
+        trusts = [self._outcomes[fact.line].trust for fact in line.using]
+        if line.role is not Role.DEDUCTION:
+            return self._accept(line, facts, lemmas, weakest(trusts))
+        # A step after a wrong one is judged without it, so that a true step is not blamed.
+        usable = {
+            lemma: t for lemma, t in zip(lemmas, trusts) if t in (*_ESTABLISHED, Status.TESTED)
+        }
+        try:
+            return self._deduce(line, facts, usable)
+        except SoundnessError:
+            if Status.TESTED not in trusts:
+                raise
+            return self._deduce(line, facts, {k: t for k, t in usable.items() if t in _ESTABLISHED})
+
+    def _holds_under(self, line: Line) -> tuple[Terms, Terms]:
+        return self._outcomes[line].facts, self._outcomes[line].conditions
+
+    def _accept(self, line: Line, facts: Terms, lemmas: list[Lemma], trust: Status) -> Outcome:
+        """A hypothesis, a theorem or an earlier result: as sure as what it names."""
+        needs = [need for lemma in lemmas for need in lemma.conditions]
+        if line.role is Role.EARLIER:
+            shown = [fact for lemma in lemmas[1:] for fact in _statements(lemma.statement)]
+            needs += [premise for premise in lemmas[0].premises if premise not in shown]
+            trust = weakest([trust, self.strength(line.using[0].line)])
+        elif not line.hypothesis:
+            needs += conditions(expander(facts)(line.statement))
+        return Outcome(trust, facts, self._open(needs, _claim(line, line.statement, facts)))
+
+    def _deduce(self, line: Line, facts: Terms, lemmas: dict[Lemma, Status]) -> Outcome:
+        claim = _claim(line, line.statement, facts)
+        carried: list[Term] = []
+        for lemma in lemmas:
+            if unmet := self._open(lemma.premises, claim):
+                premise = build.all_of(*unmet, *lemma.conditions)
+                statement = build.implies(premise, lemma.statement)
+            else:
+                statement = lemma.statement
+                carried += self._open(lemma.conditions, claim)
+            if statement not in facts:
+                claim = replace(claim, lemmas=(*claim.lemmas, statement))
+        claim = replace(claim, facts=_distinct(facts, carried))
+        verdict = self._judge(claim)
+        if verdict.status is not Status.PROVED:
+            everything = relevant(line.in_force, line.statement, *facts, widely=True)
+            wider = _claim(line, line.statement, _distinct(everything, carried), claim.lemmas)
+            second = self._judge(wider)
+            if verdict.status is not Status.TESTED or second.status is Status.PROVED:
+                facts, claim, verdict = everything, wider, second
+        own = self._open(verdict.proof.conditions, claim) if verdict.proof else ()
+        trust = weakest([verdict.status, *lemmas.values()])
+        return Outcome(trust, facts, _distinct(carried, own), verdict)
+
+    def _open(self, needs: Iterable[Term], claim: Claim) -> Terms:
+        """Those of the needs that are not proved from the claim's facts and lemmas."""
+        known = (*claim.facts, *claim.lemmas, *claim.expanded.facts, *claim.expanded.lemmas)
+        pending, still_open = list(_distinct(needs)), []
+        for need in pending:
+            if need in known:
+                continue
+            if proof := self._judge(replace(claim, goal=need)).proof:
+                pending += [further for further in proof.conditions if further not in pending]
+            if not proof or need in proof.conditions:
+                still_open.append(need)
+        return tuple(still_open)
+
+    def _judge(self, claim: Claim) -> Verdict:
+        if claim not in self._verdicts:
+            self._verdicts[claim] = judge(claim, self._seed, SECONDS)
+        return self._verdicts[claim]
+
+
+def _claim(line: Line, goal: Term, facts: Terms, lemmas: Terms = ()) -> Claim:
+    sources = dict.fromkeys(line.in_force[fact] for fact in facts if fact in line.in_force)
+    defined = {name_of(definition.args[0]) for definition in line.definitions}
+    expand = expander(line.definitions)
+    example = [
+        build.define(head, expand(body))
+        for source in sources
+        for head, body in (definition.args for definition in source.examples)
+        if name_of(head) not in defined
+    ]
+    return Claim(goal, facts, lemmas, tuple(example))
+
+
+def _statements(term: Term) -> Terms:
+    return term.args if term.op is Op.AND else (term,)
+
+
+def _distinct(*groups: Iterable[Term]) -> Terms:
+    return tuple(dict.fromkeys(term for group in groups for term in group))

@@ -1,0 +1,209 @@
+"""The functions that a script writes formulas with. None of them evaluates anything."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from symreg.errors import InputError
+from symreg.script.expression import Expr, Operand, Statement, is_head, statement, written
+from symreg.terms import Op, Shape, Term, build
+
+__all__ = [
+    *("Cov", "E", "Integral", "Limit", "O", "Product", "Sum", "Var", "apply", "argmax", "argmin"),
+    *("between", "block", "cases", "chain", "cos", "det", "diag", "diagonal", "diff"),
+    *("distributed", "equal", "exp", "for_all", "frac", "grad", "hadamard", "half", "hessian"),
+    *("identity", "iid", "implies", "independent", "indicator", "kronecker", "legendre", "let"),
+    *("log", "maximum", "Max", "minimum", "Min", "norm", "ones", "oo", "pi", "sign", "sin"),
+    *("sqrt", "tanh", "trace", "unit", "vec", "zeros"),
+]
+
+
+@dataclass(frozen=True)
+class Function:
+    """A smooth function, unspecified until it is defined: `f(x)`."""
+
+    name: str
+    shape: Shape
+
+    def __call__(self, *arguments: Operand) -> Expr:
+        return Expr.of(lambda *terms: build.apply(self.name, terms, self.shape), *arguments)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Values with whole-number indices: `w[t]`."""
+
+    name: str
+    shape: Shape
+
+    def __getitem__(self, index: Any) -> Expr:
+        indices = index if isinstance(index, tuple) else (index,)
+        if len(indices) != self.name.count("#"):
+            raise InputError(f"{self.name} takes one index for each #")
+        return Expr.of(lambda *terms: build.member(self.name, terms, self.shape), *indices)
+
+
+def apply(name: str, *arguments: Operand) -> Expr:
+    """A built-in function such as "erf" or "binomial", entry by entry."""
+    if name not in build.FUNCTIONS:
+        raise InputError(f"unknown function {name!r}; the known ones: {', '.join(build.FUNCTIONS)}")
+    return Expr.of(partial(build.function, name), *arguments)
+
+
+def _lifted(make: Callable[..., Term]) -> Callable[..., Expr]:
+    return partial(Expr.of, make)
+
+
+exp, log, sqrt, sign, sin, cos, tanh, Max, Min, legendre = (
+    partial(apply, name)
+    for name in ("exp", "log", "sqrt", "sign", "sin", "cos", "tanh", "max", "min", "legendre")
+)
+trace, det, diag, diagonal = map(_lifted, (build.trace, build.det, build.diag, build.diagonal))
+hadamard, kronecker, vec = map(_lifted, (build.hadamard, build.kronecker, build.vec))
+identity, unit, frac = map(_lifted, (build.identity, build.unit, build.div))
+E, Var, Cov = map(_lifted, (build.expectation, build.variance, build.covariance))
+indicator = _lifted(build.indicator)
+pi, oo, half = Expr(build.PI), Expr(build.INFINITY), frac(1, 2)
+
+
+def shape_of(rows: Operand = 1, columns: Operand = 1) -> Shape:
+    return build.symbol("", written(rows).term, written(columns).term).shape
+
+
+def zeros(rows: Operand, columns: Operand = 1) -> Expr:
+    return Expr(build.zeros(shape_of(rows, columns)))
+
+
+def ones(rows: Operand, columns: Operand = 1) -> Expr:
+    return Expr(build.ones(shape_of(rows, columns)))
+
+
+def norm(x: Operand, kind: int | str = 2) -> Expr:
+    """`kind` is 1, 2 or "inf" for a vector, and "F" or 2 (spectral) for a matrix."""
+    if str(kind) not in ("1", "2", "inf", "F"):
+        raise InputError(f"unknown norm {kind!r}; the known ones: 1, 2, 'inf', 'F'")
+    return Expr.of(lambda term: build.norm(term, str(kind)), x)
+
+
+def block(grid: Sequence[Sequence[Operand]]) -> Expr:
+    """A matrix of scalars or blocks, row by row."""
+
+    def make(*terms: Term) -> Term:
+        cells = iter(terms)
+        return build.block([[next(cells) for _ in row] for row in grid])
+
+    return Expr.of(make, *[cell for row in grid for cell in row])
+
+
+def cases(*branches: tuple[Operand, Statement], otherwise: Operand = None) -> Expr:
+    """The value of the first `(value, condition)` whose condition holds."""
+    parts = [part for branch in branches for part in branch]
+    parts += [] if otherwise is None else [otherwise, Statement(build.TRUE)]
+    return Expr.of(lambda *terms: build.cases(*zip(terms[::2], terms[1::2])), *parts)
+
+
+def _binder(make: Callable[..., Term], variable: Operand, *rest: Operand) -> Expr:
+    if written(variable).term.op is not Op.SYMBOL:
+        raise InputError(f"the variable must be a symbol, not {variable}")
+    return Expr.of(make, variable, *rest)
+
+
+def Sum(body: Operand, over: tuple[Operand, Operand, Operand]) -> Expr:
+    """`Sum(x[i], (i, 1, n))`"""
+    return _binder(build.total, over[0], body, *over[1:])
+
+
+def Product(body: Operand, over: tuple[Operand, Operand, Operand]) -> Expr:
+    return _binder(build.product, over[0], body, *over[1:])
+
+
+def Integral(body: Operand, over: tuple[Operand, Operand, Operand]) -> Expr:
+    return _binder(build.integral, over[0], body, *over[1:])
+
+
+def Limit(body: Operand, variable: Operand, point: Operand, side: str = "") -> Expr:
+    """From both sides, unless `side` is "+" or "-"."""
+    return _binder(partial(build.limit, side=side), variable, body, point)
+
+
+def diff(body: Operand, variable: Operand, at: Operand = None) -> Expr:
+    """A derivative, a gradient (of its variable's shape) or a Jacobian."""
+    return _binder(build.derivative, variable, body, variable if at is None else at)
+
+
+grad = diff
+
+
+def hessian(body: Operand, variable: Operand, at: Operand = None) -> Expr:
+    return diff(diff(body, variable), variable, at)
+
+
+def _extremum(op: Op, body: Operand, variable: Operand, where: Operand = None) -> Expr:
+    domain = Statement(build.TRUE) if where is None else statement(where)
+    return _binder(partial(build.extremum, op), variable, body, domain)
+
+
+minimum, maximum, argmin, argmax = (
+    partial(_extremum, op) for op in (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
+)
+
+
+def O(variable: Operand, degree: int, like: Operand = 1) -> Expr:  # noqa: E743
+    """A remainder of order `variable ** degree` near 0, with the shape of `like`."""
+    return _binder(lambda x: build.order(x, degree, written(like).term.shape), variable)
+
+
+def chain(*parts: Operand) -> Statement:
+    """`chain(0, "<", p, "<=", 1)`. The signs "<<" and ">>=" and their like compare definiteness."""
+    signs = parts[1::2]
+    if len(parts) % 2 == 0 or not all(isinstance(s, str) and s in build.RELATIONS for s in signs):
+        raise InputError(f"a chain has one of {' '.join(build.RELATIONS)} between expressions")
+
+    def links(*sides: Term) -> Term:
+        return build.all_of(*[build.relation(a, s, b) for (a, b), s in zip(pairwise(sides), signs)])
+
+    return Statement.of(links, *parts[::2])
+
+
+def equal(first: Operand, second: Operand, *more: Operand) -> Statement:
+    """`first = second = ...`"""
+    return chain(first, *[part for side in (second, *more) for part in ("=", side)])
+
+
+def between(index: Operand, first: Operand, last: Operand = oo) -> Statement:
+    """`index` is a whole number from `first` to `last`."""
+    return Statement.of(build.in_range, index, first, last)
+
+
+def for_all(variable: Operand, claim: Operand, where: Operand = None) -> Statement:
+    domain = Statement(build.TRUE) if where is None else statement(where)
+    return statement(_binder(build.for_all, variable, statement(claim), domain))
+
+
+def implies(premise: Operand, conclusion: Operand) -> Statement:
+    return Statement.of(build.implies, statement(premise), statement(conclusion))
+
+
+def let(head: Operand, body: Operand) -> Statement:
+    """A definition of a symbol, of `f(x)` or of `w[t]`."""
+    if not is_head(written(head).term):
+        raise InputError(f"only a symbol, f(x) or w[t] can be defined, not {head}")
+    return Statement.of(build.define, head, body)
+
+
+def independent(*variables: Operand) -> Statement:
+    """These are independent; of one vector or family, its entries or members are."""
+    return Statement.of(build.independent, *variables)
+
+
+def iid(*variables: Operand) -> Statement:
+    return Statement.of(partial(build.independent, identical=True), *variables)
+
+
+def distributed(variable: Operand, law: str, *parameters: Operand) -> Statement:
+    """`distributed(x, "normal", mean, variance)`"""
+    if law not in build.LAWS:
+        raise InputError(f"unknown distribution {law!r}; the known ones: {', '.join(build.LAWS)}")
+    return Statement.of(lambda x, *terms: build.distributed(x, law, *terms), variable, *parameters)

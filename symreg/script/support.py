@@ -1,0 +1,197 @@
+"""What a line may rely on: the facts that bear on it, and the lines it names, as lemmas.
+
+A line holds under its facts and conditions. When another line names it, none of these is lost:
+each is in force there too, or it becomes a premise or a condition of the lemma.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+from symreg.errors import InputError
+from symreg.script.line import Fact, Line
+from symreg.terms import Op, Term, build
+from symreg.terms.claim import expander, instance
+from symreg.terms.term import SCOPE
+from symreg.terms.walk import conjuncts, contains, resize, size_symbols, substitute, subterms
+
+Name = tuple[Op, str]
+Terms = tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class Lemma:
+    statement: Term
+    facts: Terms  # what it rests on that is in force
+    premises: Terms  # what it rests on that is not
+    conditions: Terms
+
+
+def name_of(term: Term) -> Name:
+    return term.op, term.data
+
+
+@lru_cache(maxsize=4096)
+def names(term: Term) -> frozenset[Name]:
+    """The free symbols, functions and families in a term, and the sizes in its shapes."""
+    free = term.free.difference(term.args[0].args) if term.op is Op.DEFINE else term.free
+    named = [part for part in subterms(term) if part.op in (Op.APPLY, Op.MEMBER)]
+    return frozenset(map(name_of, [*free, *named, *size_symbols(term)]))
+
+
+def relevant(facts: Mapping[Term, Line], *terms: Term, widely: bool = False) -> Terms:
+    """The facts about the names in `terms`, and about the names in those facts, in order.
+
+    A fact is about the newest names in it, or with `widely` about all but the sizes. So α > 0
+    bears on an equation in w and α, but that equation does not bear on a claim about α.
+    """
+    age = dict.fromkeys(map(name_of, size_symbols(*facts)), -1)
+    expand = expander(facts)
+    about = {}
+    for number, (fact, line) in enumerate(facts.items()):
+        if fact.op is Op.DEFINE:
+            about[fact] = {name_of(fact.args[0])}
+            continue
+        ages = {name: age.setdefault(name, number) for name in names(fact) | names(expand(fact))}
+        newest = max(ages.values(), default=0)
+        oldest = min(newest, 0) if widely else newest
+        about[fact] = {name for name in ages if ages[name] >= oldest}
+        if not widely and (solved := about[fact] & {name_of(e.args[0]) for e in line.examples}):
+            about[fact] = solved
+    chosen = set(terms)
+    reached = set[Name]().union(*map(names, terms))
+    while more := [fact for fact in about if fact not in chosen and about[fact] & reached]:
+        chosen.update(more)
+        reached.update(*map(names, more))
+    return tuple(fact for fact in facts if fact in chosen)
+
+
+def support(
+    line: Line, holds_under: Callable[[Line], tuple[Terms, Terms]]
+) -> tuple[Terms, list[Lemma]]:
+    """A line's facts and lemmas, given the facts and conditions of each line that it names."""
+    lemmas = [transfer(fact, *holds_under(fact.line), line.in_force) for fact in line.using]
+    parts = [part for lemma in lemmas for part in (lemma.statement, *lemma.facts, *lemma.premises)]
+    return relevant(line.in_force, *conjuncts(line.statement), *parts), lemmas
+
+
+def foreseen(line: Line) -> Terms:
+    """The facts that a line will be judged under, unless it turns out to need more."""
+    known: dict[Line, tuple[Terms, Terms]] = {}
+    for earlier in ancestry(line):
+        known[earlier] = support(earlier, known.__getitem__)[0], ()
+    return known[line][0]
+
+
+def ancestry(line: Line, skip: Collection[Line] = ()) -> list[Line]:
+    """The line and all that it names, each after those that it names."""
+    order: dict[Line, None] = {}
+    stack = [line]
+    while stack:
+        named = (fact.line for fact in stack[-1].using)
+        waiting = [earlier for earlier in named if earlier not in order and earlier not in skip]
+        if waiting:
+            stack += waiting
+        else:
+            order[stack.pop()] = None
+    return list(order)
+
+
+def transfer(fact: Fact, facts: Terms, conditions: Terms, here: Collection[Term]) -> Lemma:
+    """A line that holds under `facts` and `conditions`, as a lemma where `here` is in force."""
+    values, statement = dict(fact.values), fact.line.statement
+    instances = []
+    while statement.op is Op.FORALL and statement.args[0] in values:
+        instances.append(values.pop(statement.args[0]))
+        statement = statement.args[1]
+    definitions = [f for f in facts if f.op is Op.DEFINE]
+    lapsed = _lapsed(definitions, set(map(name_of, [*values, *fact.general])), here)
+    functions = [build.define(head, values.pop(head)) for head in list(values) if head.args]
+    write_out = expander([*lapsed, *functions])
+    whole = expander(definitions)(build.all_of(fact.line.statement, *facts, *conditions))
+    _refuse_if_changed(fact, whole, here)
+
+    sizes = {old: values.pop(old) for old in size_symbols(whole) if old in values}
+
+    def moved_here(term: Term) -> Term:
+        term = write_out(term)
+        if not sizes:
+            return substitute(term, values)
+        # Stand-ins keep the new values out of the way while the shapes change.
+        marks = {old: build.symbol(f"#{k}", *old.shape) for k, old in enumerate(values)}
+        term = resize(substitute(term, marks), sizes)
+        return substitute(term, {resize(marks[old], sizes): values[old] for old in values})
+
+    statement = moved_here(fact.line.statement)
+    rests_on = [moved_here(f) if f.op is not Op.DEFINE else f for f in facts if f not in lapsed]
+    rests_on += [build.has(new, "natural") for new in sizes.values()]
+    needs = list(map(moved_here, conditions))
+    domain: list[Term] = []
+    if instances:
+        match statement := instance(statement, *instances):
+            case Term(Op.OR, (Term(Op.NOT, (premise,)), conclusion)):
+                statement, domain = conclusion, list(conjuncts(premise))
+    rests_on += domain
+    for symbol in reversed(fact.general):
+        own = [f for f in (*rests_on, *needs) if symbol in f.free and f.op is not Op.DEFINE]
+        rests_on, needs = ([f for f in group if f not in own] for group in (rests_on, needs))
+        statement = build.for_all(symbol, statement, build.all_of(*own))
+    return Lemma(
+        statement,
+        facts=tuple(f for f in rests_on if f in here),
+        premises=tuple(f for f in rests_on if f not in here),
+        conditions=tuple(needs),
+    )
+
+
+def _lapsed(definitions: list[Term], moved: set[Name], here: Collection[Term]) -> list[Term]:
+    """The definitions that no longer say what they said, and so must be written out."""
+    changed = set(moved)
+    lapsed: list[Term] = []
+    while more := [
+        d for d in definitions if d not in lapsed and (d not in here or names(d) & changed)
+    ]:
+        lapsed += more
+        changed.update(name_of(d.args[0]) for d in more)
+    for definition in lapsed:
+        if name_of(definition.args[0]) in moved:
+            raise InputError(f"{definition.args[0].data} is defined, so it takes no other value")
+    return lapsed
+
+
+def _refuse_if_changed(fact: Fact, whole: Term, here: Collection[Term]) -> None:
+    """Refuse a lemma that took a name for constant which now varies, or is now random."""
+    before = fact.line.in_force
+    expand = expander(here)
+    now = {
+        name_of(old): (new, expand(new).free.difference(old.args or new.free))
+        for old, new in fact.values.items()
+    }
+    for definition in (f for f in here if f.op is Op.DEFINE and f not in before):
+        head = definition.args[0]
+        now.setdefault(name_of(head), (head, expand(head).free - set(head.args)))
+    fixed = {part.args[0] for part in subterms(whole) if part.op is Op.ORDER}
+    if clash := (fixed & {*fact.values}) or (fixed | {*size_symbols(whole)}) & {*fact.general}:
+        raise InputError(f"{min(s.data for s in clash)} cannot be varied in this fact")
+    for name, (value, hidden) in now.items():
+        scopes = [p for p in subterms(whole) if p.op in SCOPE and p.args[0] in hidden]
+        captured = any(name in names(p.args[1]) and name != name_of(p.args[0]) for p in scopes)
+        if captured or (name in names(whole) and fixed & expand(value).free):
+            raise InputError(f"the step on line {fact.line.place.line} took {name[1]} as constant")
+    if contains(whole, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
+        random = _random(here)
+        became = random | {
+            name for name, (value, _) in now.items() if names(expand(value)) & random
+        }
+        if clash_names := (became - _random(before)) & names(whole):
+            name = min(clash_names)[1]
+            raise InputError(f"the step on line {fact.line.place.line} took {name} as not random")
+
+
+def _random(facts: Iterable[Term]) -> set[Name]:
+    return {
+        name_of(subject)
+        for fact in subterms(*facts)
+        if fact.op in (Op.DISTRIBUTED, Op.INDEPENDENT) or (fact.op, fact.data) == (Op.IS, "random")
+        for subject in (fact.args if fact.op is Op.INDEPENDENT else fact.args[:1])
+    }

@@ -1,0 +1,30 @@
+"""A symbol's name in LaTeX, in SymPy and as a Python keyword argument."""
+
+import re
+
+_GREEK = (
+    "alpha|beta|gamma|delta|epsilon|varepsilon|zeta|eta|theta|vartheta|iota|kappa|lambda|mu|nu|xi|"
+    "pi|rho|sigma|tau|upsilon|phi|varphi|chi|psi|omega|"
+    "Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega"
+)
+
+
+def latex_name(name: str) -> str:
+    r"""`alpha_12` becomes `\alpha_{12}`. A name that is LaTeX already is kept."""
+    if "\\" in name or "{" in name:
+        return name
+    name = re.sub(r"([_^])([A-Za-z0-9]{2,})", r"\1{\2}", re.sub(r"\b([lL]am)da", r"\1bda", name))
+    return re.sub(rf"(?<![A-Za-z])({_GREEK})(?![A-Za-z])", r"\\\1", name)
+
+
+def sympy_name(name: str) -> str:
+    """The name without backslashes and braces, if `latex_name` can restore them."""
+    bare = re.sub(r"[\\{}]", "", name)
+    return bare if latex_name(bare) == name else name
+
+
+def python_name(name: str) -> str:
+    r"""`w^*` becomes `w_star`, `\tilde{w}` becomes `w_tilde` and `x^{(0)}` becomes `x_0`."""
+    name = re.sub(r"\\(?:math[a-z]+|text[a-z]*|boldsymbol|operatorname)\b", "", name)
+    name = re.sub(r"\\(tilde|hat|bar|dot) ?\{?(\\?[A-Za-z]+)\}?", r"\2_\1", name)
+    return "_".join(re.findall(r"[^\W_]+", name.replace("*", " star").replace("'", " prime")))

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -52,7 +53,7 @@ def _is_screen(stream: TextIO) -> bool:
 
 def width() -> int | None:
     """The columns to wrap at. A pipe has none, so that each formula stays on one line."""
-    return (os.get_terminal_size().columns or 80) if sys.stdout.isatty() else None
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else None
 
 
 def progress(items: Iterable[Item], total: int, noun: str) -> Iterator[Item]:

@@ -51,8 +51,6 @@ def cut_of(source: str) -> Cut | None:
 
 def aligned(source: str, room: float) -> str:
     """The formula on as many lines of `room` em as it needs."""
-    if width(source) <= room:
-        return source
     rows = _rows(source, room)
     if len(rows) == 1:
         return source
@@ -60,11 +58,13 @@ def aligned(source: str, room: float) -> str:
 
 
 def _rows(source: str, room: float) -> list[str]:
+    if width(source) <= room:
+        return [f"&{source}"]
     kind = cut_of(source)
     if kind is Cut.CLAUSE:
         main, *others = (_rows(line, room) for line in _packed(split(source), room))
         return [*main, *(_flush(row) for rows in others for row in rows)]
-    if kind is not Cut.RELATION or width(source) <= room:
+    if kind is not Cut.RELATION:
         return _hanging(source, room)
     left, *links = split(source)
     indent = width(left)
@@ -82,6 +82,8 @@ def _flush(row: str) -> str:
 
 
 def _hanging(source: str, room: float) -> list[str]:
+    if width(source) <= room:
+        return [f"&{source}"]
     first, *rest = _packed(list(_fragments(source, room - 2)), room - 2)
     return [f"&{first}", *(rf"&\qquad {line}" for line in rest)]
 

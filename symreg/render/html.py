@@ -44,7 +44,7 @@ def _pieces(source: str, continued: bool = False) -> str | None:
         return None
     first, *rest = map(str, pieces)
     if breaking.cut_of(source) is not breaking.Cut.RELATION:
-        return f"<span>{first}{''.join(rest)}</span>"
+        return f"""<span class="terms">{first}{"".join(rest)}</span>"""
     stacked = ' class="stacked"' * (breaking.width(source) > DESKTOP)
     hanging = ' class="hanging"' * (breaking.width(parts[0]) < 4)
     return f"<span{hanging}>{first}<span{stacked}>{''.join(rest)}</span></span>"

@@ -18,7 +18,7 @@ _SECTION = {"title": "", "prose": "", "points": [""], "table": {}, "derivations"
 _SECTION |= {"symbols": {}}
 _TABLE = {"caption": "", "header": [""], "rows": [[""]]}
 # What TOML makes of \beta, \frac, \theta and \rho in double quotes.
-_SWALLOWED_COMMAND = re.compile(r"[\b\f]|(?:^|\$[^$]*)[\t\r][a-z]|^\n[a-z]+$")
+_SWALLOWED_COMMAND = re.compile(r"[\b\f]|\$(?:[^$\s][^$\n]*)?[\t\r][a-z]|^[\t\r\n][a-z]+$")
 
 
 @dataclass(frozen=True)

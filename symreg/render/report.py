@@ -112,7 +112,7 @@ def _document(
     """The document, and the figure files that go beside it."""
     deck = slides(notes.blocks, notes.title) if format == "beamer" else []
     source = fill(FORMATS[format].template, overrides, notes=notes, images=images, slides=deck)
-    source = re.sub(r"\n{3,}", "\n\n", source)
+    source = re.sub(r"\n{3,}", "\n\n", source.lstrip())
     figures = {image.path: image.content for panels in images.values() for image in panels}
     if format == "html":
         return {path: source}

@@ -24,7 +24,7 @@ from symreg.show import plain_prose
 ROOM = 33.0  # em for a formula beside its number
 LINES = 15.5  # of text on a slide
 LETTERS = 84  # in a line
-ROWS = {"notation": 11, "checks": 6, "lecture": 5}
+ROWS = {"notation": 11, "checks": 8, "lecture": 5}
 
 
 @dataclass
@@ -56,15 +56,32 @@ def slides(blocks: Iterable[Block], title: str) -> list[Slide]:
 def _divided(blocks: Iterable[Block]) -> Iterator[Block]:
     """Long tables in several parts, and lists an item at a time."""
     for block in blocks:
-        if isinstance(block, Table) and block.rows:
+        if isinstance(block, Table) and block.role == "checks":
+            yield Heading(3, "", "Cross-checks", "")
+            yield _abridged(block)
+        elif isinstance(block, Table) and block.rows:
             size = math.ceil(len(block.rows) / math.ceil(len(block.rows) / ROWS[block.role]))
             for start in range(0, len(block.rows), size):
-                failed = tuple(row - start for row in block.failed)
-                yield replace(block, rows=block.rows[start : start + size], failed=failed)
+                yield replace(block, rows=block.rows[start : start + size])
         elif isinstance(block, Bullets):
             yield from (Bullets((item,)) for item in block.items)
         else:
             yield block
+
+
+def _abridged(table: Table) -> Table:
+    """One slide's worth of cross-checks: those that failed, then a spread of the others."""
+    total, room = len(table.rows), ROWS["checks"]
+    if total <= room:
+        return table
+    spaced = (k * (total - 1) // (room - 1) for k in range(room))
+    kept = sorted(list(dict.fromkeys([*table.failed, *spaced]))[:room])
+    return replace(
+        table,
+        caption=f"{table.caption}: {room} of {total}",
+        rows=tuple(table.rows[k] for k in kept),
+        failed=tuple(place for place, k in enumerate(kept) if k in table.failed),
+    )
 
 
 def _height(block: Block) -> float:

@@ -1,0 +1,55 @@
+"""What only a real process shows: signals, pipes, the locale and what is imported."""
+
+import os
+import signal
+import subprocess
+import sys
+from subprocess import PIPE
+
+import pytest
+
+SYMREG = [sys.executable, "-m", "symreg"]
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["list"]])
+def test_light_commands_import_nothing_heavy(arguments):
+    command = [sys.executable, "-X", "importtime", *SYMREG[1:], *arguments]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.split()[-1] for line in log.splitlines()}
+    assert "symreg.cli" in imported
+    assert not imported & {"sympy", "numpy", "z3", "matplotlib", "jinja2"}
+
+
+def test_utf8_goes_in_and_out_in_an_ascii_locale():
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [*SYMREG, "verify", "α ≤ α + 1".encode()]
+    done = subprocess.run(command, capture_output=True, env=os.environ | ascii_only, check=True)
+    assert "α ≤ α + 1" in done.stdout.decode()
+
+
+@pytest.mark.parametrize("options", [[], ["--json"]])
+def test_a_closed_pipe_ends_the_run_quietly(options):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as pipe:
+        done = subprocess.run([*SYMREG, "list", *options], stdout=pipe, stderr=PIPE)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_full_disk_is_one_line():
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([*SYMREG, "list"], stdout=full, stderr=PIPE)
+    assert (done.returncode, done.stderr) == (2, b"symreg: No space left on device\n")
+
+
+@pytest.mark.parametrize("names", [["a.py"], ["a.py", "b.py"]])
+def test_ctrl_c_stops_every_worker_without_a_traceback(tmp_path, names):
+    for name in names:
+        (tmp_path / name).write_text("import os, time\nos.write(2, b'.')\ntime.sleep(600)")
+    options = {"cwd": tmp_path, "stderr": PIPE, "start_new_session": True}
+    with subprocess.Popen([*SYMREG, "report", *names], **options) as process:
+        os.read(process.stderr.fileno(), 1)
+        os.killpg(process.pid, signal.SIGINT)
+        _, err = process.communicate(timeout=60)
+    assert (process.returncode, err.strip(b".")) == (130, b"symreg: interrupted\n")
+    assert not (tmp_path / "reports").exists()

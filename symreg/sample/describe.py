@@ -1,23 +1,26 @@
 """Writing down a failing point for a reader."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 from gmpy2 import mpfr, mpq
 
 from symreg.sample.draw import functions
 from symreg.sample.draw.point import Point
 from symreg.sample.evaluate.calculus import leading_error, orders_in
-from symreg.sample.evaluate.extrema import DIRECTION, rival
-from symreg.sample.evaluate.scope import Scope, Truth, Value, as_value, folded
-from symreg.sample.evaluate.statements import compare, parts
+from symreg.sample.evaluate.domains import inside
+from symreg.sample.evaluate.scope import Scope, Truth, Value
+from symreg.sample.evaluate.statements import compare, parts, truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import Ball, Number, precision
 from symreg.sample.numbers.functions import estimate
-from symreg.sample.numbers.matrices import Matrix
+from symreg.sample.numbers.matrices import Matrix, folded
 from symreg.sample.outcome import Counterexample, Distribution, Shown
 from symreg.sample.trial import Trial
 from symreg.terms import ONE, Op, Term, build
@@ -28,60 +31,104 @@ MAX_FRACTION = 14  # characters; a longer value of a side is shown as a decimal
 MAX_MEMBERS = 8
 
 
+class _Failure(NamedTuple):
+    left: Shown | None = None
+    right: Shown | None = None
+    remark: str = ""
+    witness: tuple[tuple[Term, Shown], ...] = ()
+
+
 def counterexample(trial: Trial, example: tuple[Term, ...]) -> Counterexample:
-    point = trial.point
+    point, goal = trial.point, trial.point.problem.goal
     with precision(trial.bits):
-        scope, statement = (
-            next(
-                (scope, statement)
-                for scope, statement in parts(point.root, point.problem.goal)
-                if scope.value(statement) is Truth.NO
-            )
-            if point.problem.goal.op is not Op.FORALL
-            else (point.root, point.problem.goal)
-        )
-        found = _failure(scope, statement)
+        last_index = _last_index_read(point)
+        failing = (part for part in parts(point.root, goal) if _fails(*part))
+        scope, statement = next(failing, (point.root, goal))
+        left, right, remark, witness = _failure(scope, statement)
         chosen = [(fact.args[0], fact.args[1]) for fact in example if fact.op is Op.DEFINE]
-        small = orders_in(statement)[0].args[0] if orders_in(statement) else None
-        values = [pair for pair in (*_values(point), *_bound(scope)) if pair[0] is not small]
-        values += found.pop("values", [])
+        small = [order.args[0] for order in orders_in(statement)]
+        drawn = [pair for pair in _values(point, last_index) if pair[0] not in small]
+        values = (*chosen, *drawn, *_bound(scope), *witness)
         laws = tuple(_distributions(point))
-        return Counterexample(
-            (*chosen, *values), distributions=laws, on_kink=point.on_kink, **found
-        )
+        return Counterexample(values, left, right, laws, remark, point.on_kink)
 
 
-def _failure(scope: Scope, statement: Term) -> dict[str, Any]:
+def _fails(scope: Scope, statement: Term) -> bool:
+    with suppress(ArithmeticError):
+        return scope.value(statement) is Truth.NO
+    return False
+
+
+def _last_index_read(point: Point) -> float:
+    """Members beyond those that the goal reads were only drawn to check the facts."""
+    indices: list[int] = []
+
+    def watch(scope: Scope, term: Term) -> None:
+        indices.extend(map(scope.whole, term.args) if term.op is Op.MEMBER else ())
+
+    if point.problem.recurrences:
+        point.root.known.clear()
+        point.watcher = watch
+        truth(point.root, point.problem.goal)
+        point.watcher = None
+    return max(indices, default=inf)
+
+
+def _failure(scope: Scope, statement: Term) -> _Failure:
     if statement.op is Op.IS:
         subject = statement.args[0]
-        return {"left": _shown(subject, scope.value(subject)), "remark": f"not {statement.data}"}
+        return _Failure(_shown(subject, scope.value(subject)), remark=f"not {statement.data}")
+    if statement.op is Op.DISTRIBUTED:
+        return _Failure(remark="the moments are not those of that distribution")
     if statement.op is not Op.RELATION:
-        return {"remark": "the statement is false"}
+        return _Failure(remark="the statement is false")
     if orders_in(statement):
-        with suppress(ArithmeticError):
-            _, power, errors = leading_error(scope, statement)
-            error = _numeral(max(errors, key=lambda x: abs(estimate(x))), DIGITS)
-            return {"remark": f"the sides differ at order {power}, with coefficient {error}"}
-        return {"remark": "the remainder is larger than the order allows"}
+        return _Failure(remark=_remainder(scope, statement))
     try:
         left, right = map(scope.extended, statement.args)
     except ArithmeticError:
-        term, place = rival(scope, statement) or (statement, None)
-        variable = term.args[0]
-        remark = "the claimed optimum is not the only one, or not one at all"
-        if term.op in (Op.MINIMUM, Op.MAXIMUM):
-            remark = f"the objective is {'lower' if DIRECTION[term.op] > 0 else 'higher'} there"
-        return {
-            "values": [(variable, _shown(variable, as_value(variable, place)))],
-            "remark": remark,
-        }
+        return _rival(scope, statement)
     digits, gap = _digits(left, right)
-    shape = statement.args[0]
-    remark = "" if gap is None else f"they differ by {_numeral(gap, 2, exact=False)}"
+    remark = "" if gap is None else f"they differ by {_decimal(gap, 2)}"
     if statement.data[:2] in ("<<", ">>"):
         remark = f"the difference is not {'semi' * statement.data.endswith('=')}definite"
-    sides = (_shown(shape, side, digits, exact=False) for side in (left, right))
-    return {**dict(zip(("left", "right"), sides)), "remark": remark}
+    left, right = (_shown(statement.args[0], x, digits, exact=False) for x in (left, right))
+    return _Failure(left, right, remark)
+
+
+def _remainder(scope: Scope, relation: Term) -> str:
+    with suppress(ArithmeticError, ValueError):
+        _, power, errors = leading_error(scope, relation)
+        error = _numeral(max(errors, key=lambda x: abs(estimate(x))), DIGITS, exact=False)
+        return f"the sides differ at order {power}, with coefficient {error}"
+    return "the remainder is larger than the order allows"
+
+
+def _rival(scope: Scope, relation: Term) -> _Failure:
+    term, place = scope.point.rival
+    variable, body, domain = term.args
+    claimed = scope.value(relation.args[relation.args[0] is term])
+    there = scope.bind(variable, place)
+    if inside(there, domain) is Truth.NO:
+        return _Failure(
+            remark="the claimed point is outside the domain", witness=_bound_only(there)
+        )
+    if term.op in (Op.ARGMIN, Op.ARGMAX):
+        claimed = scope.bind(variable, claimed).value(body)
+    found = there.value(body)
+    heights = (_numeral(x, _digits(found, claimed)[0], exact=False) for x in (found, claimed))
+    remark = "the objective is {} there, against {} for the claim".format(*heights)
+    return _Failure(remark=remark, witness=_bound_only(there))
+
+
+def _bound_only(scope: Scope) -> tuple[tuple[Term, Shown], ...]:
+    """The scope's own variable or, for an outcome, its random variables."""
+    names = scope.point.problem.laws.names if scope.outcome is scope else ()
+    return tuple(
+        (term, _shown(term, value))
+        for term, value in scope.known.items()
+        if term is scope.variable or (term.op in (Op.SYMBOL, Op.MEMBER) and term.data in names)
+    )
 
 
 def _digits(left: Value, right: Value) -> tuple[int, Number | None]:
@@ -130,7 +177,7 @@ def _shown(term: Term, value: Value, digits: int = DIGITS, exact: bool = True) -
     return tuple(row[0] for row in rows) if term.columns is ONE else rows
 
 
-def _values(point: Point) -> Iterator[tuple[Term, Shown]]:
+def _values(point: Point, last_index: float) -> Iterator[tuple[Term, Shown]]:
     problem = point.problem
     place = {part: k for k, part in enumerate(problem.parts)}
     symbols = [key for key in point.values if isinstance(key, Term)]
@@ -141,22 +188,15 @@ def _values(point: Point) -> Iterator[tuple[Term, Shown]]:
         term = point.drawn[key][0]
         if term.op is Op.APPLY:
             yield _formula(point, term, value)
-        elif isinstance(key, tuple):
+        elif isinstance(key, tuple) and max(key[1], default=0) <= last_index:
             members[term.data].append((key[1], term, value))
     for found in members.values():
         for indices, term, value in sorted(found, key=lambda member: member[0])[:MAX_MEMBERS]:
             yield _member(term, indices), _shown(term, value)
 
 
-def _bound(scope: Scope) -> Iterator[tuple[Term, Shown]]:
-    if scope.parent:
-        yield from _bound(scope.parent)
-    for term, value in scope.known.items():
-        is_random = (
-            term.op in (Op.SYMBOL, Op.MEMBER) and term.data in scope.point.problem.laws.names
-        )
-        if term is scope.variable or (scope.outcome is scope and is_random):
-            yield term, _shown(term, value)
+def _bound(scope: Scope) -> tuple[tuple[Term, Shown], ...]:
+    return (*_bound(scope.parent), *_bound_only(scope)) if scope.parent else ()
 
 
 def _member(term: Term, indices: tuple[Number, ...]) -> Term:

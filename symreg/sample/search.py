@@ -44,7 +44,7 @@ LARGE_SIZES = (6, 7, 9, 12)
 # The quick pass ends once this many points have held and this many steps are spent.
 ENOUGH = ((len(OPENING), 0), (4, 500), (3, 1200), (2, 3000), (1, 5000))
 QUICK_STEPS, QUICK_TRIALS = 40_000, 40
-THOROUGH_STEPS, THOROUGH_TRIALS = 60_000, 300
+THOROUGH_STEPS, THOROUGH_TRIALS = 40_000, 300
 DESPERATE = 4  # how many times as much may be spent while no point has held
 SHRINKING_STEPS, CONFIRMING_STEPS = 15_000, 200_000
 ORDINARY = (1e-4, 2000)  # the scales at which estimated errors are trusted to convict

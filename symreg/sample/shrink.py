@@ -6,6 +6,8 @@ from dataclasses import replace
 
 from gmpy2 import mpq
 
+from symreg.sample.draw.forms import Form
+from symreg.sample.draw.model import SIMPLE
 from symreg.sample.draw.point import Key, Recipe
 from symreg.sample.draw.settle import with_coordinate
 from symreg.sample.numbers import matrices
@@ -13,7 +15,6 @@ from symreg.sample.numbers.ball import HALF, ONE, ZERO, Number, nearby_fraction
 from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trial import Trial, try_at
 from symreg.sample.trouble import Exhausted
-from symreg.terms import Term
 
 INEXACT = 1000  # the intricacy of a number that is not rational
 FRESH_TRIES = 3
@@ -70,38 +71,40 @@ class _Shrinker:
         for key in list(self.best.point.values):
             if key in self.problem.sizes or key not in self.best.point.values:
                 continue
-            term, form = self.best.point.drawn[key]
-            if len(form.cells) > 1 and any(map(self.offer, self._wholesale(key, term))):
-                pass
-            for k in range(
-                min(len(form.cells), MAX_CELLS) if "orthogonal" not in form.qualities else 0
-            ):
-                value = self.best.point.values.get(key)
-                if value is None or self.best.point.drawn[key][1] != form:
+            form = self.best.point.drawn[key][1]
+            for plain in _plain_matrices(form) if len(form.cells) > 1 else ():
+                if plain == self.best.point.values[key] or self.offer(
+                    self.best.varied({key: plain})
+                ):
                     break
-                for x in _simpler(form.coordinates(value)[k]):
-                    changed = with_coordinate(form, value, k, x)
-                    if matrices.is_exact(changed) and self.offer(self.best.varied({key: changed})):
-                        break
+            if "orthogonal" not in form.qualities:
+                for k in range(min(len(form.cells), MAX_CELLS)):
+                    self._cell(key, form, k)
 
-    def _wholesale(self, key: Key, term: Term) -> Iterator[Recipe]:
-        form = self.best.point.drawn[key][1]
-        rows, columns = form.rows, form.columns
-        plain = [matrices.filled(rows, columns, lambda i, j: ONE * (i == j))]
-        if not form.qualities:
-            plain.insert(0, matrices.filled(rows, columns, lambda i, j: ZERO))
-        elif "orthogonal" in form.qualities:
-            turn = matrices.filled(rows, rows, lambda i, j: ONE * (i == (j + 1) % rows))
-            plain += [
-                turn,
-                [[-x for x in turn[0]], *turn[1:]],
-                [[-x for x in plain[0][0]], *plain[0][1:]],
-            ]
-        return (self.best.varied({key: a}) for a in plain)
+    def _cell(self, key: Key, form: Form, k: int) -> None:
+        value = self.best.point.values.get(key)
+        if value and matrices.is_exact(value) and self.best.point.drawn[key][1] == form:
+            for x in _simpler(form.coordinates(value)[k]):
+                if self.offer(self.best.varied({key: with_coordinate(form, value, k, x)})):
+                    return
+
+    def tables(self) -> None:
+        """Tables are not wished for, so simpler ones can only be drawn."""
+        for seed, temper in enumerate(SIMPLE * FRESH_TRIES):
+            self.offer(replace(self.best.varied({}), seed=seed, temper=temper))
+
+
+def _plain_matrices(form: Form) -> list[Matrix]:
+    n = form.rows
+    unit = matrices.filled(n, form.columns, lambda i, j: ONE * (i == j))
+    if "orthogonal" not in form.qualities:
+        return [unit] if form.qualities else [matrices.scaled(ZERO, unit), unit]
+    turn = matrices.filled(n, n, lambda i, j: ONE * (i == (j + 1) % n))
+    return [unit, turn, *([[-x for x in a[0]], *a[1:]] for a in (unit, turn))]
 
 
 def _simpler(x: Number) -> Iterator[Number]:
-    if type(x) is not mpq or not x:
+    if not x:
         return
     leading = mpq(10) ** (len(str(abs(x.numerator))) - len(str(x.denominator)))
     options = [ZERO, ONE, -ONE, 2 * ONE, HALF, mpq(round(x)), -2 * ONE, 3 * ONE, 4 * ONE]
@@ -113,7 +116,8 @@ def shrunk(trial: Trial) -> Trial:
     shrinker = _Shrinker(trial)
     with suppress(Exhausted):
         shrinker.sizes()
-        if trial.point.problem.laws.names:
-            shrinker.afresh({}, ("ties",) * FRESH_TRIES + ("integers",) * FRESH_TRIES)
         shrinker.values()
+        if trial.point.model.tables:
+            shrinker.tables()
+            shrinker.values()
     return shrinker.best

@@ -92,12 +92,16 @@ def _as_equation(statement: Term) -> Term:
 def _consequences(clause: Clause) -> Iterator[Clause]:
     """What follows from the clause and is easier to arrange beforehand."""
     match clause.statement:
-        case Term(Op.IS, (x,), "full column rank"):
-            yield Clause(build.relation(x.columns, "<=", x.rows), hint=True)
-        case Term(Op.IS, (x,), "full row rank"):
-            yield Clause(build.relation(x.rows, "<=", x.columns), hint=True)
-        case Term(Op.RELATION, (Term(Op.MUL, (left, *_)), Term(Op.IDENTITY)), "="):
-            yield Clause(build.relation(left.rows, "<=", left.columns), hint=True)
+        case Term(Op.IS, (x,), "full column rank") if not clause.binders:
+            yield Clause(build.relation(x.columns, "<=", x.rows))
+        case Term(Op.IS, (x,), "full row rank") if not clause.binders:
+            yield Clause(build.relation(x.rows, "<=", x.columns))
+        case Term(Op.RELATION, sides, "=") if not clause.binders:
+            for side, other in (sides, sides[::-1]):
+                if (x := gram_root(side)) and other.op is Op.IDENTITY:
+                    yield Clause(build.relation(side.rows, "<=", side.args[0].columns))
+                elif x and other.free and x not in other.free:
+                    yield Clause(build.has(other, "positive semidefinite"), hint=True)
         case Term(Op.RELATION, sides, "<=" | "<" | ">=" | ">") if len(clause.binders) == 1:
             variable = clause.binders[0][0]
             fixed, varying = sorted(sides, key=lambda side: variable in side.free)
@@ -107,6 +111,14 @@ def _consequences(clause: Clause) -> Iterator[Clause]:
                     yield replace(
                         clause, statement=build.equal(slope, build.ZERO), binders=(), hint=True
                     )
+
+
+def gram_root(term: Term) -> Term | None:
+    """X, if the term is XᵀX or XXᵀ."""
+    match term:
+        case Term(Op.MUL, (Term(Op.TRANSPOSE, (x,)), y) | (y, Term(Op.TRANSPOSE, (x,)))) if x is y:
+            return x
+    return None
 
 
 def leading_member(clause: Clause) -> Term | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from symreg.sample.draw.dice import Dice
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ONE, ZERO, Number
-from symreg.sample.numbers.matrices import Matrix, filled, times, transposed
+from symreg.sample.numbers.matrices import Matrix, filled, folded, times, transposed
 
 Supply = Callable[[], Number]
 
@@ -91,6 +91,13 @@ def orthonormal(dice: Dice, rows: int, columns: int) -> Matrix:
     return [row[:columns] for row in orthogonal(dice, max(rows, columns))[:rows]]
 
 
+def _unit_vector(dice: Dice, n: int) -> list[Number]:
+    """By stereographic projection, which keeps it rational."""
+    v = [dice.number("integers") for _ in range(n - 1)]
+    square = matrices.dot(v, v)
+    return [x / (square + 1) for x in (square - 1, *(2 * x for x in v))]
+
+
 def with_spectrum(dice: Dice, n: int, eigenvalues: Sequence[Number], symmetric: bool) -> Matrix:
     """A diagonalisable matrix with its eigenvalues among these: a projection, for 0 and 1."""
     start = dice.pick(range(len(eigenvalues)))
@@ -104,11 +111,10 @@ def with_spectrum(dice: Dice, n: int, eigenvalues: Sequence[Number], symmetric: 
 def special(dice: Dice, form: Form, supply: Supply, kind: int) -> Matrix:
     """One of the kinds of matrix that solve the usual equations of higher degree."""
     rows, columns, symmetric = form.rows, form.columns, bool(form.mirror) or dice.chance(0.3)
-    unit = orthonormal(dice, 1, rows * columns)[0] if kind == 1 else []
     left, right = [supply() for _ in range(rows)], [supply() for _ in range(columns)]
     kinds: list[Callable[[], Matrix]] = [
         lambda: orthonormal(dice, rows, columns),
-        lambda: filled(rows, columns, lambda i, j: unit[i * columns + j]),
+        lambda: folded(_unit_vector(dice, rows * columns), columns),
         lambda: filled(rows, columns, lambda i, j: left[i] * right[j]),
         lambda: filled(rows, columns, lambda i, j: left[i] if i == j else ZERO),
     ]

@@ -17,11 +17,12 @@ from symreg.sample.draw.forms import Form
 from symreg.sample.draw.model import Model
 from symreg.sample.draw.problem import Problem
 from symreg.sample.draw.settle import Circular, Demand, Settler, Unknown
-from symreg.sample.evaluate.scope import Scope, Truth, Value, as_value, folded
+from symreg.sample.evaluate.scope import FORMAL_EFFORT, Scope, Truth, Value, as_value
 from symreg.sample.evaluate.statements import truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Ball, Number
-from symreg.sample.numbers.matrices import Matrix
+from symreg.sample.numbers.formal import Polynomial
+from symreg.sample.numbers.matrices import Matrix, folded
 from symreg.sample.trouble import Rejected, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.walk import conjuncts
@@ -47,6 +48,8 @@ class Recipe:
 
 
 class Point:
+    rival: tuple[Term, Value]  # an extremum, and the value of its variable that refuted a claim
+
     def __init__(self, problem: Problem, recipe: Recipe, budget: Budget) -> None:
         self.problem, self.recipe, self.budget = problem, recipe, budget
         self.dice = Dice(recipe.seed, recipe.temper, recipe.thresholds)
@@ -166,6 +169,8 @@ class Point:
     ) -> Matrix:
         def place(value: Matrix) -> list[Demand]:
             self.assign(key, value)
+            effort = FORMAL_EFFORT**2 if type(value[0][0]) is Polynomial else 1
+            self.budget.spend(effort * (1 + len(value) * len(value[0]) // 2))
             return demands() if demands else []
 
         watcher, self.watcher = self.watcher, None
@@ -206,6 +211,7 @@ class Point:
 
         def place(value: Matrix) -> list[Demand]:
             inner = scope.bind(variable, value)
+            self.budget.spend(1 + len(value) * len(value[0]) // 2)
             return [Demand(inner, statement, variable) for statement in conjuncts(domain)]
 
         form = self._form(variable, [Demand(scope, s, variable) for s in conjuncts(domain)])

@@ -97,11 +97,13 @@ class Problem:
     def order(self) -> tuple[Term, ...]:
         """The unknowns, with those last that are easiest to adjust to the others."""
         statements = [clause.statement for clause in self.clauses]
+        hints = [clause.statement for clause in self.clauses if clause.hint]
         rigid = {s.args[0] for s in statements if s.op is Op.IS and s.data in RIGID}
         whole = {
             s.args[0] for s in statements if s.op is Op.IS and s.data in ("integer", "natural")
         }
         alone = {side for s in statements if s.data == "=" for side in s.args}
+        alone |= {s.args[0].args[2] for s in hints if s.args[0].op is Op.DERIVATIVE}
         used = [c.fact for c in self.clauses if not is_declaration(c.statement)]
         found = [x for x in symbols(*used, self.goal) if x.data not in self.laws.names]
 

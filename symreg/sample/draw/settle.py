@@ -15,6 +15,7 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from symreg.sample.draw import forms
+from symreg.sample.draw.clauses import gram_root
 from symreg.sample.draw.dice import Dice
 from symreg.sample.draw.forms import Form, Supply
 from symreg.sample.evaluate.domains import Bounds
@@ -28,10 +29,11 @@ from symreg.sample.numbers.functions import estimate
 from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trouble import Rejected, Unsure
 from symreg.terms import Op, Term
+from symreg.terms.walk import conjuncts
 
 # After the temper that was asked for, the ones most likely to meet a bound.
 FALLBACKS = ("positive", "plain", "small", "shares", "negative", "integers", "large", "squares")
-ATTEMPTS_BEFORE_REPAIR = 4
+REPAIRS = {False: (4, 8), True: (1, 4, 8)}  # after which attempts; sooner for a curved equation
 MAX_MOVES = 12
 LINE = [mpq(k) for k in (-64, -3, -1, "-1/4", 0, "1/16", "1/2", 1, 2, 7, 1000)]
 
@@ -73,21 +75,18 @@ class Settler:
         if wish and (found := self._accept(wish, hints=False)):
             return found
         self._read_bounds(self.unknown.place(blank) if wish else demands)
+        # Against a fact that is itself only sampled, a repair would be slow and mean little.
+        repairable = not any(_is_sampled(demand.statement) for demand in demands)
         for attempt, mood in enumerate((temper, *FALLBACKS, *FALLBACKS[:3])):
             self.solved.clear()
             with suppress(ArithmeticError):
                 value = self._propose(mood, attempt)
-                if found := self._accept(value, hints=attempt % 4 < 3):
-                    return found
-                if (
-                    attempt >= ATTEMPTS_BEFORE_REPAIR
-                    and attempt % 3 == 1
-                    or self.curved
-                    and attempt < 2
-                ):
+                found = self._accept(value, hints=attempt % 4 < 3)
+                if not found and repairable and attempt in REPAIRS[self.curved]:
                     self.solved.clear()
-                    if found := self._repair(value):
-                        return found
+                    found = self._repair(value)
+                if found:
+                    return found
         raise Rejected
 
     def _read_bounds(self, demands: list[Demand]) -> None:
@@ -131,17 +130,15 @@ class Settler:
                 slack = forms.semidefinite(rows, supply, self.dice.pick((rows, max(rows - 1, 1))))
                 direction *= 1 if statement.data[0] == ">" else -1
                 return matrices.plus(scope.matrix(other), matrices.scaled(direction, slack))
-            flipped = Term(Op.TRANSPOSE, (subject,), shape=subject.shape[::-1])
-            tall = side.args == (flipped, subject) and rows >= columns
-            wide = side.args == (subject, flipped) and rows <= columns
-            if statement.data == "=" and side.op is Op.MUL and (tall or wide):
-                gram = scope.matrix(other)
-                if semidefinite(gram) is not Truth.YES or len(self.form.cells) < rows * columns:
-                    return None
-                root = spectra.fractional_power(gram, HALF)
-                frame = forms.orthonormal(self.dice, rows, columns)
-                self.solved.add(statement)
-                return matrices.times(frame, root) if tall else matrices.times(root, frame)
+            if statement.data == "=" and gram_root(side) is subject and not self.form.mirror:
+                gram, tall = scope.matrix(other), side.args[1] is subject
+                if semidefinite(gram) is not Truth.YES:
+                    raise Rejected
+                if len(gram) == min(rows, columns) and len(self.form.cells) == rows * columns:
+                    root = spectra.fractional_power(gram, HALF)
+                    frame = forms.orthonormal(self.dice, rows, columns)
+                    self.solved.add(statement)
+                    return matrices.times(frame, root) if tall else matrices.times(root, frame)
         return None
 
     def _accept(self, value: Matrix, hints: bool) -> tuple[Matrix, Truth] | None:
@@ -263,6 +260,12 @@ def between(marks: list[Number]) -> list[Number]:
         plain = (nearby_fraction((a + b) / 2, limit) for limit in (1, 10, 10**4))
         found.append(next((x for x in plain if a < x < b), (a + b) / 2))
     return found
+
+
+def _is_sampled(statement: Term) -> bool:
+    return statement.op is Op.FORALL and not any(
+        x.op is Op.IS for x in conjuncts(statement.args[2])
+    )
 
 
 def _has_equation(statement: Term) -> bool:

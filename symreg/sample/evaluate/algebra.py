@@ -6,11 +6,11 @@ from operator import mul, neg
 
 from gmpy2 import mpq
 
-from symreg.sample.evaluate.scope import RULES, Diverges, Scope, Truth, Value, folded, rule
+from symreg.sample.evaluate.scope import RULES, Diverges, Scope, Truth, Value, rule
 from symreg.sample.evaluate.statements import semidefinite
 from symreg.sample.numbers import functions, matrices, spectra
 from symreg.sample.numbers.ball import ONE, ZERO, Number, ball, is_whole
-from symreg.sample.numbers.matrices import Matrix, each, entries, filled, transposed
+from symreg.sample.numbers.matrices import Matrix, each, entries, filled, folded, transposed
 from symreg.sample.trouble import Undefined, Unsure
 from symreg.terms import Op, Term, build
 
@@ -77,6 +77,10 @@ def _negate(scope: Scope, term: Term) -> Value:
     return each(neg, value) if type(value) is list else -value
 
 
+def _count_products(scope: Scope, products: int) -> None:
+    scope.point.budget.spend(scope.effort * products // PRODUCTS_PER_STEP)
+
+
 @rule(Op.MUL)
 def _multiply(scope: Scope, term: Term) -> Value:
     factor, product = None, None
@@ -86,7 +90,7 @@ def _multiply(scope: Scope, term: Term) -> Value:
         elif product is None:
             product = value
         else:
-            scope.point.budget.spend(len(product) * len(value) * len(value[0]) // PRODUCTS_PER_STEP)
+            _count_products(scope, len(product) * len(value) * len(value[0]))
             product = matrices.times(product, value)
     if product is None:
         return factor
@@ -117,7 +121,7 @@ def _power(scope: Scope, term: Term) -> Value:
 def _matrix_power(scope: Scope, a: Matrix, exponent: Number) -> Matrix:
     if len(a) == 1:
         return [[functions.power(a[0][0], exponent)]]
-    scope.point.budget.spend(3 * len(a) ** 3 // PRODUCTS_PER_STEP)
+    _count_products(scope, 3 * len(a) ** 3)
     if is_whole(exponent):
         if abs(exponent) > MAX_EXACT_POWER:
             a = each(lambda x: ball(x) if type(x) is mpq and x else x, a)

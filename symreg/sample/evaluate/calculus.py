@@ -15,18 +15,18 @@ from symreg.sample.evaluate.convergence import (
     sequence_limit,
     shrinking,
 )
-from symreg.sample.evaluate.scope import Diverges, Scope, Truth, Value, folded, rule
+from symreg.sample.evaluate.scope import FORMAL_EFFORT, Diverges, Scope, Truth, Value, rule
 from symreg.sample.evaluate.statements import SPECIAL_RELATIONS, compare, truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ONE, ZERO, Number, working_bits
 from symreg.sample.numbers.formal import Level, Series, coefficient
 from symreg.sample.numbers.functions import estimate, sign
+from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import Undefined, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.walk import subterms
 
 LENGTHS = (5, 12)  # how many terms of a series to try with
-STEPS_PER_PASS = 4
 RUNGS = 4  # how many of the last measurements must show the trend
 
 
@@ -45,9 +45,8 @@ def _derivative(scope: Scope, term: Term) -> Value:
     for k, x in enumerate(numbers):
         level = Level(differentiates=True)
         moved = [*numbers[:k], beside(x, 1, 2, level), *numbers[k + 1 :]]
-        scope.point.budget.spend(STEPS_PER_PASS)
         try:
-            values = scope.bind(variable, folded(moved, columns)).entries(body)
+            values = scope.bind(variable, folded(moved, columns), FORMAL_EFFORT).entries(body)
             slopes.append([coefficient(value, level, 1) for value in values])
         except ArithmeticError:
             if not level.kinked:
@@ -216,7 +215,9 @@ def leading_error(scope: Scope, relation: Term) -> tuple[Truth, int, Vector]:
     side, reached = _side(scope, variable), None
     for extra in (0, 2, 6):
         level = Level()
-        inner = scope.bind(variable, beside(ZERO, side, max(degree + extra, 2), level))
+        inner = scope.bind(
+            variable, beside(ZERO, side, max(degree + extra, 2), level), FORMAL_EFFORT
+        )
         gaps = change(*map(inner.entries, reversed(relation.args)))
         series = [gap for gap in gaps if type(gap) is Series and gap.level is level]
         order = min((gap.order for gap in series), default=1)

@@ -15,13 +15,14 @@ from gmpy2 import mpq
 from symreg.sample.evaluate.convergence import Vector
 from symreg.sample.evaluate.laws import LAWS, Standard
 from symreg.sample.evaluate.quadrature import integrate
-from symreg.sample.evaluate.scope import Scope, Truth, Value, folded, rule
+from symreg.sample.evaluate.scope import FORMAL_EFFORT, Scope, Truth, Value, rule
 from symreg.sample.evaluate.statements import compare, related
 from symreg.sample.evaluate.totals import infinite_total, term_by_term
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ONE, ZERO, Number, is_zero
 from symreg.sample.numbers.formal import Level, monomials
 from symreg.sample.numbers.functions import power, whole
+from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Unsure
 from symreg.terms import Op, Term, build
 
@@ -93,6 +94,7 @@ class Outcome(Scope):
         super().__init__(parent.point, parent)
         self.outcome, self.results = self, results
         self.level = Level()
+        self.effort *= FORMAL_EFFORT
         self.sources: dict[Hashable, Source] = {}
 
     def ignores(self, term: Term) -> bool:
@@ -115,7 +117,7 @@ class Outcome(Scope):
             for key, factors in rows.items():
                 product = product * self.sources[key].moment(factors)
             total = total + product
-            self.point.budget.spend(1)
+            self.point.budget.spend(2)
         return total
 
     def sources_of(self, numbers: Vector) -> set[Hashable]:

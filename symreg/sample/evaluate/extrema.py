@@ -11,7 +11,7 @@ from gmpy2 import mpq
 from symreg.sample.evaluate.calculus import beside
 from symreg.sample.evaluate.domains import bounds_of, inside, instances
 from symreg.sample.evaluate.landmarks import landmarks, root_between
-from symreg.sample.evaluate.scope import Diverges, Scope, Truth, Value, as_value, folded, rule
+from symreg.sample.evaluate.scope import Diverges, Scope, Truth, Value, as_value, rule
 from symreg.sample.evaluate.statements import (
     SPECIAL_RELATIONS,
     compare,
@@ -23,6 +23,7 @@ from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Ball, Number
 from symreg.sample.numbers.formal import Formal, Level, coefficient, degree
 from symreg.sample.numbers.functions import FUNCTIONS, estimate, sign
+from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Tie, Undefined, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.build import TRUE
@@ -194,13 +195,17 @@ def _beyond_values(scope: Scope, relation: Term) -> Truth | None:
         left, right = map(scope.extended, relation.args)
         return related(left, relation.data, right)
     except ArithmeticError:
-        return Truth.LIKELY if rival(scope, relation) is None else Truth.NO
+        found = _rival(scope, relation)
+    if found is None:
+        return Truth.LIKELY
+    scope.point.rival = found
+    return Truth.NO
 
 
 SPECIAL_RELATIONS.append(_beyond_values)
 
 
-def rival(scope: Scope, relation: Term) -> tuple[Term, Value] | None:
+def _rival(scope: Scope, relation: Term) -> tuple[Term, Value] | None:
     """The extremum, and a value of its variable which shows that the relation fails."""
     on_left = relation.args[0].op in DIRECTION
     term, claimed = relation.args[not on_left], scope.value(relation.args[on_left])

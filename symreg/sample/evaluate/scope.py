@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from symreg.sample.evaluate.chance import Outcome
 
 MAX_ENTRIES = 10_000
+FORMAL_EFFORT = 3  # how much longer a node takes on series or polynomials
 
 # A Number for a scalar term, a Matrix for any other (even at size 1), a Truth for a statement.
 Value: TypeAlias = Any
@@ -67,11 +68,13 @@ class Scope:
         self.point, self.parent, self.variable = point, parent, variable
         self.known: dict[Term, Value] = {}
         self.outcome: Outcome | None = parent.outcome if parent else None
+        self.effort: int = parent.effort if parent else 1  # steps for one node
 
-    def bind(self, variable: Term, value: Value) -> Scope:
+    def bind(self, variable: Term, value: Value, effort: int = 1) -> Scope:
         kind = _ParameterScope if variable in self.point.problem.laws.parameters else Scope
         inner = kind(self.point, self, variable)
         inner.known[variable] = as_value(variable, value)
+        inner.effort *= effort
         return inner
 
     def ignores(self, term: Term) -> bool:
@@ -84,7 +87,7 @@ class Scope:
         if self.parent and self.ignores(term):
             return self.parent.value(term)
         point = self.point
-        point.budget.spend(1)
+        point.budget.spend(self.effort)
         found = RULES[term.op](self, term)
         if type(found) is list and term.shape == SCALAR:
             found = found[0][0]
@@ -150,7 +153,3 @@ def as_value(term: Term, value: Value) -> Value:
     if term.shape == SCALAR:
         return value[0][0] if type(value) is list else value
     return value if type(value) is list else [[value]]
-
-
-def folded(numbers: list[Number], columns: int) -> Matrix:
-    return [numbers[k : k + columns] for k in range(0, len(numbers), columns)]

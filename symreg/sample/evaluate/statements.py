@@ -6,12 +6,12 @@ from contextlib import suppress
 from gmpy2 import mpq
 
 from symreg.sample.evaluate.domains import instances
-from symreg.sample.evaluate.scope import RULES, Scope, Truth, Value, folded, rule
+from symreg.sample.evaluate.scope import FORMAL_EFFORT, RULES, Scope, Truth, Value, rule
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number
 from symreg.sample.numbers.formal import Level, degree, monomials
 from symreg.sample.numbers.functions import estimate, sign
-from symreg.sample.numbers.matrices import Matrix, entries, transposed
+from symreg.sample.numbers.matrices import Matrix, entries, folded, transposed
 from symreg.sample.trouble import Tie, Undefined, Unsure
 from symreg.terms import Op, Term
 
@@ -108,7 +108,7 @@ def _for_all_reals(scope: Scope, variable: Term, body: Term) -> Truth | None:
 def with_indeterminates(scope: Scope, variable: Term) -> tuple[Scope, Level]:
     level, (rows, columns) = Level(), scope.sizes(variable)
     unknowns = [level.variable(k) for k in range(rows * columns)]
-    return scope.bind(variable, folded(unknowns, columns)), level
+    return scope.bind(variable, folded(unknowns, columns), FORMAL_EFFORT * 2), level
 
 
 def quadratic_form(quadratic: Number, level: Level) -> Matrix:

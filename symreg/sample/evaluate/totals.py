@@ -8,11 +8,12 @@ from gmpy2 import mpq
 
 from symreg.sample.evaluate.convergence import Vector, bulk, sequence_limit
 from symreg.sample.evaluate.quadrature import integrate
-from symreg.sample.evaluate.scope import Scope, Truth, Value, folded, rule
+from symreg.sample.evaluate.scope import Scope, Truth, Value, rule
 from symreg.sample.evaluate.statements import compare, with_indeterminates
 from symreg.sample.numbers.ball import ONE, ZERO, Number
 from symreg.sample.numbers.formal import Series, monomials
 from symreg.sample.numbers.functions import power, whole
+from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import Op, Term
 

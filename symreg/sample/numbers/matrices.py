@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from operator import add, mul, sub
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from gmpy2 import mpq
 
@@ -28,6 +28,10 @@ def identity(n: int) -> Matrix:
 
 def entries(a: Matrix) -> list[Number]:
     return [x for row in a for x in row]
+
+
+def folded(numbers: list[Any], columns: int) -> Matrix:
+    return [numbers[k : k + columns] for k in range(0, len(numbers), columns)]
 
 
 def each(function: Callable[..., Number], *matrices: Matrix) -> Matrix:

@@ -18,6 +18,7 @@ from symreg.script import (
     Sum,
     Trial,
     argmin,
+    chain,
     equal,
     grad,
     half,
@@ -136,7 +137,7 @@ d.example(X, u * unit(1, n).T * Q.T)
 d.example(Lambda, u.T * u * unit(1, n) * unit(1, n).T)
 d.define(lam[i], Lambda[i, i], "Name the eigenvalues.")
 signs = d.step(
-    Lambda.is_("positive semidefinite"), r"None is negative: $\Lambda = (XQ)^T XQ$.", spectral
+    chain(Lambda, "=", (X * Q).T * X * Q, ">>=", 0), "None of them is negative.", spectral
 )
 cycled = d.step(
     equal(

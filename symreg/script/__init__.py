@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__all__":
+        return [n for n in vars(import_module("symreg.script.api")) if not n.startswith("_")]
     if name.startswith("_") or not hasattr(api := import_module("symreg.script.api"), name):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(api, name)

@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import symreg.script.proposals as proposals
 from symreg.errors import InputError, ShapeError
+from symreg.prove.theorems import THEOREMS
 from symreg.script.catalogue import did_you_mean, tidy_prose
 from symreg.script.draft import CrossCheck, Draft, Drawing, Heading, Trap
 from symreg.script.errors import caller
@@ -16,7 +19,7 @@ from symreg.script.expression import Expr, Operand, Statement, statement, writte
 from symreg.script.line import Conclusion, Fact, Line
 from symreg.script.notation import Family, Function, equal, let, shape_of
 from symreg.script.record import Prose, Record, Role
-from symreg.script.support import foreseen, name_of, names, relevant, transfer
+from symreg.script.support import foreseen, name_of, names, transfer
 from symreg.terms import Op, Term, build
 from symreg.terms.names import latex_name, python_name
 from symreg.terms.walk import conjuncts, subterms
@@ -136,8 +139,6 @@ class Derivation:
 
     def cite(self, theorem: str, *arguments: Operand, reason: str = "", using: Using = ()) -> Fact:
         """Apply a named theorem. Its premises are judged, and its conclusion is given."""
-        from symreg.prove.theorems import THEOREMS
-
         if theorem not in THEOREMS:
             hint = did_you_mean(theorem, list(THEOREMS)) or f"; there are: {', '.join(THEOREMS)}"
             raise InputError(f"no theorem is called {theorem!r}{hint}")
@@ -205,6 +206,8 @@ class Derivation:
     def _premises(self, premises: Sequence[Term], reason: str, using: Using) -> tuple[Fact, ...]:
         """The lines that establish these: hypotheses in force, and one step for the rest."""
         in_force, wanted = self._in_force(), list(conjuncts(*premises))
+        for fact in [fact for fact in in_force if fact.op is Op.RELATION and fact.data == "<="]:
+            in_force[build.relation(fact.args[1], ">=", fact.args[0])] = in_force[fact]
         assumed = dict.fromkeys(in_force[fact] for fact in wanted if fact in in_force)
         rest = [fact for fact in wanted if fact not in in_force]
         shown = [self.step(Statement(build.all_of(*rest)), reason, using)] if rest else []
@@ -226,8 +229,8 @@ class Derivation:
         self, expression: Operand, reason: str, using: Using = (), *, tidy: Operand = None
     ) -> Fact:
         """Carry out the derivatives, limits, integrals, sums and expectations in an expression."""
-        sides = [expression, self.worked_out(expression, using)]
-        return self.step(_tidied(sides, tidy), reason, using)
+        answer = self.worked_out(expression, using)
+        return self.step(_tidied(expression, answer, tidy), reason, using)
 
     def solve(
         self,
@@ -242,31 +245,17 @@ class Derivation:
         solution = self.solution(equation, unknown)
         if written(unknown).term.op is Op.SYMBOL:
             self._offer(let(unknown, solution).term)
-        return self.step(_tidied([unknown, solution], tidy), reason, [equation, *_listed(using)])
+        return self.step(_tidied(unknown, solution, tidy), reason, [equation, *_listed(using)])
 
     def worked_out(self, expression: Operand, using: Using = ()) -> Expr:
         """What `work_out` would propose, without making a step of it."""
-        from symreg.prove.propose import worked_out
-
-        named = [fact.term for fact in _listed(using)]
-        facts = (*relevant(self._in_force(), written(expression).term, *named), *named)
-        return Expr.of(lambda term: worked_out(term, facts), expression)
+        lemmas = [fact.term for fact in _listed(using)]
+        return Expr.of(lambda t: proposals.worked_out(t, self._in_force(), lemmas), expression)
 
     def solution(self, equation: Operand, unknown: Operand) -> Expr:
         """What `solve` would propose, without making a step of it."""
-        from symreg.prove.propose import solve
-
-        last = list(conjuncts(statement(equation).term))[-1]
-        if (last.op, last.data) != (Op.RELATION, "="):
-            raise InputError(f"only an equation can be solved, and {Statement(last)} is none")
-        # An equation that is assumed of the unknown would turn this one into 0 = 0.
-        sought = written(unknown).term
-        others = {
-            fact: line
-            for fact, line in self._in_force().items()
-            if fact.op is Op.DEFINE or sought not in subterms(fact)
-        }
-        return Expr(solve(last, sought, relevant(others, last)))
+        solve = partial(proposals.solution, in_force=self._in_force())
+        return Expr.of(solve, statement(equation), unknown)
 
     def result(self, key: str, fact: Fact, title: str = "", meaning: str = "") -> Conclusion:
         """Present a step as a result, which other derivations and cross-checks know by `key`."""
@@ -376,6 +365,9 @@ def _joined(statements: Operand | Sequence[Operand]) -> Statement:
     return Statement.of(build.all_of, *map(statement, parts))
 
 
-def _tidied(sides: list[Operand], tidy: Operand) -> Statement:
-    same = tidy is None or written(tidy).term is written(sides[-1]).term
-    return equal(*sides) if same else equal(*sides, tidy)
+def _tidied(question: Operand, answer: Expr, tidy: Operand) -> Statement:
+    """The chain through the engine's answer, unless that is far clumsier than the tidy form."""
+    if tidy is None or (form := written(tidy).term) is answer.term:
+        return equal(question, answer)
+    clumsy = answer.term.size > 1.5 * form.size
+    return equal(question, tidy) if clumsy else equal(question, answer, tidy)

@@ -233,7 +233,7 @@ def _as_typed(value: float) -> Term:
 def replacements(values: Mapping[Operand, Operand]) -> dict[Term, Term]:
     """The pairs as terms of the same shape."""
     pairs = (build.equal(written(old).term, written(new).term).args for old, new in values.items())
-    return {old: new for old, new in pairs}
+    return {pair[0]: pair[1] for pair in pairs}
 
 
 def replaced(term: Term, values: Mapping[Term, Term]) -> Term:

@@ -62,7 +62,10 @@ class Judging:
         """The verdict on a pitfall, under every assumption that could bear on it."""
         facts = relevant(line.in_force, line.statement, widely=True)
         with located(line.place):
-            return self._judge(_claim(line, line.statement, facts))
+            claim = _claim(line, line.statement, facts)
+            # A counterexample in plain numbers is easier to check than one built on an example.
+            plain = self._judge(replace(claim, example=()))
+            return plain if plain.status is Status.REFUTED else self._judge(claim)
 
     def _decide(self, line: Line) -> Outcome:
         facts, lemmas = support(line, self._holds_under)

@@ -185,8 +185,9 @@ class _Reader:
 
     def _sum(self, x: Any) -> Term:
         parts = [self.read(part) for part in x.as_ordered_terms()]
-        parts.sort(key=lambda part: (part.op is Op.ORDER, part.op is Op.NEG))
-        return build.add(*parts)
+        # SymPy would print w − w* as −w* + w.
+        lead = next((k for k, part in enumerate(parts) if part.op not in (Op.NEG, Op.ORDER)), 0)
+        return build.add(parts.pop(lead), *parts)
 
     def _product(self, factors: Any) -> Term:
         top: list[Term] = []

@@ -1,0 +1,59 @@
+"""Answers that a script asks for instead of stating them. The judge checks each one afterwards."""
+
+from collections.abc import Mapping, Sequence
+
+from symreg.errors import InputError
+from symreg.prove import propose
+from symreg.script.expression import Expr, Statement
+from symreg.script.line import Line
+from symreg.script.support import relevant
+from symreg.terms import Op, Term, build
+from symreg.terms.claim import expander
+from symreg.terms.walk import conjuncts, subterms, symbols, with_args
+
+
+def worked_out(term: Term, in_force: Mapping[Term, Line], lemmas: Sequence[Term]) -> Term:
+    facts = (*relevant(in_force, term, *lemmas), *lemmas)
+    return _renamed(propose.worked_out(term, facts), term, facts)
+
+
+def solution(statement: Term, unknown: Term, in_force: Mapping[Term, Line]) -> Term:
+    """Of a chain, the last link is solved."""
+    *_, equation = conjuncts(statement)
+    if (equation.op, equation.data) != (Op.RELATION, "="):
+        raise InputError(f"only an equation can be solved, and {Statement(equation)} is none")
+    if divided := _divided(equation, unknown):
+        return divided.term
+    # An equation that is assumed of the unknown would turn this one into 0 = 0.
+    others = {
+        fact: line
+        for fact, line in in_force.items()
+        if fact.op is Op.DEFINE or unknown not in subterms(fact)
+    }
+    facts = relevant(others, equation)
+    return _renamed(propose.solve(equation, unknown, facts), equation, facts)
+
+
+def _divided(equation: Term, unknown: Term) -> Expr | None:
+    """The solution of Ax = b as it is written on a board, with A and b left as they are."""
+    left, right = equation.args
+    others = [factor for factor in left.args if factor is not unknown]
+    if left.op is not Op.MUL or len(others) != len(left.args) - 1:
+        return None
+    if unknown in subterms(right, *others) or left.shape != unknown.shape:
+        return None
+    divisor = Expr(build.mul(*others))
+    if all(factor.is_scalar for factor in others):
+        return -(Expr(right.args[0]) / divisor) if right.op is Op.NEG else Expr(right) / divisor
+    return divisor.inv() * Expr(right) if left.args[-1] is unknown else None
+
+
+def _renamed(answer: Term, question: Term, facts: Sequence[Term]) -> Term:
+    """The answer in the names that the question used, where their definitions stand in it whole."""
+    expand = expander(facts)
+    names = {expand(symbol): symbol for symbol in symbols(question) if expand(symbol).args}
+    return _outermost(answer, names) if names else answer
+
+
+def _outermost(term: Term, names: Mapping[Term, Term]) -> Term:
+    return names.get(term) or with_args(term, [_outermost(arg, names) for arg in term.args])

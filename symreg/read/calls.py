@@ -1,0 +1,205 @@
+"""Whether brackets after a name are a call, and whether a prime is a transpose.
+
+The nodes made here: call (the function, then its arguments; data: how many primes, then the
+brackets and separators), apply (data: an operator's name) and indicator.
+"""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from symreg.read import names
+from symreg.read.choices import Choices, Doubt
+from symreg.read.library import LIBRARY
+from symreg.read.marks import renamed
+from symreg.read.syntax import FormulaError, Node, walk, whole_number
+
+POSTFIXES = ("sub", "sup", "transpose", "prime", "dagger", "factorial")
+STATEMENTS = ("chain", "and", "or", "not")
+INDICATORS = ("I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", r"\chi")
+_FUNCTION_LETTERS = frozenset([*"fghFJ", r"\ell", r"\phi", r"\varphi", r"\psi", r"\Gamma"])
+_OPERATOR_LETTERS = {"E": "E", r"\mathbf{E}": "E", r"\Gamma": "gamma", "P": "P", r"\mathbf{P}": "P"}
+_OPERATOR_LETTERS |= {"O": "order", r"\mathcal{O}": "order"}
+
+
+class Knowledge(Protocol):
+    """What grouping needs of a scope."""
+
+    def is_function(self, name: str) -> bool: ...
+    def is_declared(self, name: str) -> bool: ...
+    def is_defined(self, name: str) -> bool: ...
+    def is_array(self, name: str) -> bool: ...
+
+
+def peeled(node: Node) -> tuple[Node, list[Node]]:
+    """What carries the scripts, and the scripts from the inside out."""
+    layers = []
+    while node.kind in POSTFIXES:
+        layers.append(node)
+        node = node.args[0]
+    return node, layers[::-1]
+
+
+def wrapped(core: Node, layers: Iterable[Node]) -> Node:
+    for layer in layers:
+        at = core.at.to(layer.at) if layer.at.end > core.at.end else core.at
+        core = Node(layer.kind, [core, *layer.args[1:]], layer.data, at)
+    return core
+
+
+def word_at(items: list[Node], start: int) -> tuple[str, int]:
+    """The name that plain letters side by side would spell, such as SSR, and where they end."""
+    end = start
+    while end < len(items) and items[end].kind == "name" and len(items[end].data) == 1:
+        if end > start and items[end].at.start != items[end - 1].at.end:
+            break
+        end += 1
+    return rf"\operatorname{{{''.join(item.data for item in items[start:end])}}}", end
+
+
+class Callers:
+    """Decides for the names in some statements, from how all of them use each name."""
+
+    def __init__(self, trees: Iterable[Node], known: Knowledge, choices: Choices) -> None:
+        self.known, self.choices = known, choices
+        self.bare: set[str] = set()  # used somewhere without brackets after it
+        self.leading: set[str] = set()  # has a prime somewhere that looks like a transpose
+        self.transposes = False
+        called: set[Node] = set()
+        for node in walk(*trees):
+            if node.kind == "run":
+                called.update(self._survey(node.args))
+            elif node.kind == "transpose" or (node.kind == "sup" and node.args[1].data == "T"):
+                self.transposes = True
+            elif node.kind == "index":
+                called.add(node.args[0])
+            if names.is_symbol(node) and node not in called:
+                self.bare.add(names.key(node))
+
+    def _survey(self, items: tuple[Node, ...]) -> Iterable[Node]:
+        for before, item, after in zip((None, *items), items, (*items[1:], None)):
+            core, layers = peeled(item)
+            if not names.is_symbol(core):
+                continue
+            called = after is not None and peeled(after)[0].kind == "group"
+            derived = before is not None and peeled(before)[0].is_a("operator", "nabla", "partial")
+            if called or derived:
+                yield core
+            if item.kind == "prime" and (after or repr(before) == repr(core)):
+                self.leading.add(names.key(core))
+
+    def primed(self, node: Node) -> Node:
+        """A transpose, or a new name."""
+        base = node.args[0]
+        if not names.is_symbol(base):
+            return node
+        name, stem = names.key(base), names.stem(base)
+        other = renamed(base, stem + "'")
+        if self.known.is_declared(names.key(other)) or self.known.is_defined(names.key(other)):
+            return other
+        if self.known.is_function(name):
+            return node
+        if self.known.is_declared(name) and not self.known.is_array(name):
+            return other
+        usual = not self.transposes and (name in self.leading or names.is_capital(stem))
+        subject = f"${names.spelled(base)}'$"
+        if self.choices.prefers(subject, "a transpose", "a new symbol", Doubt.CONVENTION, usual):
+            return node
+        return other
+
+    def attach(self, items: list[Node]) -> list[Node]:
+        """The items of a run, with each function joined to its arguments."""
+        done: list[Node] = []
+        place = 0
+        while place < len(items):
+            word, end = word_at(items, place)
+            if end > place + 1 and self.known.is_function(word):
+                head, place = Node("name", (), word, items[place].at.to(items[end - 1].at)), end
+            else:
+                head, place = items[place], place + 1
+            call = self._call(head, items[place]) if place < len(items) else None
+            done.append(call or head)
+            place += call is not None
+        return done
+
+    def _call(self, head: Node, follower: Node) -> Node | None:
+        function, marks = peeled(head)
+        brackets, layers = peeled(follower)
+        if brackets.kind != "group" or not (names.is_symbol(function) or function.data == "1"):
+            return None
+        at, stem = head.at.to(brackets.at), names.stem(function)
+        if brackets.args[0].kind in STATEMENTS and stem in (*INDICATORS, "1") and not marks:
+            return wrapped(Node("indicator", brackets.args, None, at), layers)
+        if stem == "1" or self._operator(function, brackets):
+            return None
+        if not self._is_called(function, marks, brackets):
+            return None
+        primes = sum(mark.kind == "prime" for mark in marks)
+        marks = [mark for mark in marks if mark.kind != "prime"]
+        if function.kind == "index" and function.data == "()":
+            order = whole_number(function.args[1])
+            if order and order < 10 and self.known.is_function(names.key(function.args[0])):
+                function, primes = function.args[0], order
+        if marks and marks[0].kind == "sup" and marks[0].args[1].kind == "neg":
+            if stem != r"\sigma" or self.known.is_defined(stem) or marks[0].at.text[-2] != "1":
+                raise FormulaError("the inverse of a function is not understood", head.at)
+            function, marks = renamed(function, r"\operatorname{logit}"), marks[1:]
+        call = Node("call", [function, *brackets.args], (primes, brackets.data), at)
+        return wrapped(wrapped(call, marks), layers)
+
+    def operators(self, items: list[Node]) -> list[Node]:
+        """The items, with letters such as the E of E[X] made operators."""
+        done = list(items)
+        for place, (item, follower) in enumerate(zip(items, items[1:])):
+            function, marks = peeled(item)
+            if names.is_symbol(function) and (
+                name := self._operator(function, peeled(follower)[0])
+            ):
+                sign = Node("operator", (), name, function.at)
+                if function.kind == "index":
+                    sign = Node("sub", [sign, *function.args[1:]], None, function.at)
+                done[place] = wrapped(sign, marks)
+        return done
+
+    def _operator(self, function: Node, brackets: Node) -> str | None:
+        stem = names.stem(function)
+        name = _OPERATOR_LETTERS.get(stem)
+        if not name or brackets.kind != "group" or self.known.is_function(stem):
+            return None
+        if name == "P" and brackets.args[0].kind in STATEMENTS:
+            return name
+        if stem in self.bare or self.known.is_declared(stem) or self.known.is_defined(stem):
+            return None
+        inside = [node.data for node in walk(brackets) if node.kind == "name"]
+        if name == "P" and not all(map(names.is_capital, inside)):
+            return None
+        weights = [names.letter(other) for other in inside] in (["w"], [r"\theta"])
+        if name == "E" and brackets.data == "()" and weights and r"\hat" not in inside[0]:
+            return None
+        return name
+
+    def _is_called(self, function: Node, marks: list[Node], brackets: Node) -> bool:
+        key, stem = names.key(function), names.stem(function)
+        spelling = names.spelled(function)
+        if any(map(self.known.is_function, (key, spelling, stem))):
+            is_value = self.known.is_declared(key) and brackets.data[2:] == ""
+            return not is_value or self._choose(function, True)
+        if names.is_word(stem) and (stem in LIBRARY or brackets.data[0] != "{"):
+            return not (self.known.is_declared(key) or self.known.is_defined(key))
+        if brackets.data[0] not in "([" or stem in ("I", r"\pi", "e", r"\mathbf{I}", r"\mathbf{1}"):
+            return len(brackets.args) > 1 and stem == r"\pi"
+        transposed = any(mark.kind == "transpose" or mark.kind == "sup" for mark in marks)
+        if set(brackets.data[2:]) - {","} or (len(brackets.args) > 1 and not transposed):
+            return not self.known.is_array(key) or "|" in brackets.data
+        lone = names.is_symbol(brackets.args[0]) and brackets.data == "()"
+        is_value = any(map(self.known.is_declared, (key, spelling))) or self.known.is_defined(key)
+        if is_value or key in self.bare or self.known.is_array(stem):
+            loose = (lone or stem in _FUNCTION_LETTERS) and not marks
+            return loose and self._choose(function, False, Doubt.LENIENT)
+        usual = names.letter(stem) in _FUNCTION_LETTERS or key == r"\sigma"
+        if not (lone or usual or brackets.args[0].kind == "number"):
+            return not marks and self._choose(function, False, Doubt.GROUPING)
+        return self._choose(function, True)
+
+    def _choose(self, function: Node, usual: bool, doubt: Doubt = Doubt.LENIENT) -> bool:
+        subject = f"${names.spelled(function)}$ before a bracket"
+        return self.choices.prefers(subject, "a function", "a factor", doubt, usual)

@@ -1,0 +1,82 @@
+"""A claim as someone types it, with its side conditions among its assumptions."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+
+from symreg.read import names
+from symreg.read.display import parse
+from symreg.read.reading import Reader, Reading
+from symreg.read.scope import Scope, listed
+from symreg.read.syntax import FormulaError, Node, joined, walk
+from symreg.terms import Claim, Term
+from symreg.terms.sizes import describe
+from symreg.terms.walk import substitute, symbols
+
+_COLUMN = r" \times 1"
+_STATEMENTS = ("chain", "quality", "and", "or", "not", "implies", "iff", "where", "forall")
+
+
+def claim_reader(claim: str, assumptions: Iterable[str]) -> Reader:
+    scope = Scope(assumptions)
+    goal = _lifted(parse(claim).parsed, scope)
+    if goal.kind not in _STATEMENTS:
+        at = goal.at._replace(start=goal.at.end)
+        raise FormulaError("a claim needs a relation, such as = or \\le, and a second side", at)
+    return Reader(scope, [goal], strict=True)
+
+
+def facts_about(claim: Claim, assumptions: Iterable[str]) -> Reading:
+    """What assumptions in LaTeX say of the symbols of a claim that was not typed."""
+    scope = Scope(assumptions)
+    own: dict[str, Term] = {}
+    for symbol in symbols(claim.goal, *claim.facts):
+        with suppress(FormulaError):
+            if head := parse(symbol.data).head:
+                own[names.spelled(head.symbol)] = symbol
+                sides = (describe((side, side)).partition(" ×")[0] for side in symbol.shape)
+                shape = r" \times ".join(side.replace("scalar", "1") for side in sides)
+                space = "" if symbol.is_scalar else f"^{{{shape.removesuffix(_COLUMN)}}}"
+                scope.assume(rf"{symbol.data} \in \mathbb{{R}}{space}")
+    reading = Reader(scope, [], strict=True).likeliest()
+    renamed = {x: own[x.data] for x in symbols(*reading.facts) if x.data in own}
+    return replace(reading, facts=tuple(substitute(fact, renamed) for fact in reading.facts))
+
+
+def _lifted(tree: Node, scope: Scope) -> Node:
+    """What is claimed, once "if", "where" and "for all" have gone to the scope."""
+    if tree.kind == "implies":
+        conditions, tree = tree.args[:1], tree.args[1]
+    elif tree.kind in ("where", "forall"):
+        conditions, tree = tree.args[1:], tree.args[0]
+    elif tree.kind == "and" and (bounds := [part for part in tree.args[1:] if _is_bound(part)]):
+        conditions, tree = tuple(bounds), joined("and", [p for p in tree.args if p not in bounds])
+    else:
+        return tree
+    for condition in conditions:
+        if condition.kind not in ("name", "list"):
+            _refuse_constraint(tree, condition)
+            scope.add_tree(condition)
+    return _lifted(tree, scope)
+
+
+def _is_bound(tree: Node) -> bool:
+    """Whether this is something like x > 0 or A symmetric, which after a comma is a condition."""
+    if tree.kind == "and":
+        return all(map(_is_bound, tree.args))
+    if tree.kind == "quality":
+        return all(map(names.is_symbol, listed(tree.args[0])))
+    if tree.kind != "chain" or "=" in tree.data:
+        return False
+    subjects = [item for side in tree.args for item in listed(side) if item.kind != "number"]
+    return "in" in tree.data or all(item.kind in ("name", "abs") for item in subjects)
+
+
+def _refuse_constraint(claim: Node, condition: Node) -> None:
+    """A condition on the variable of a min is no assumption about the whole claim."""
+    mentioned = {node.data for node in walk(condition) if node.kind == "name"}
+    for node in walk(claim):
+        if node.kind == "sub" and node.args[0].is_a("operator", "min", "max", "argmin", "argmax"):
+            if node.args[1].kind == "name" and node.args[1].data in mentioned:
+                if not condition.is_a("chain", ("in",)):
+                    raise FormulaError("put this constraint under the min or max", condition.at)

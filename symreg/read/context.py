@@ -1,0 +1,176 @@
+"""The state of one attempt to give a tree its meaning as a term."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from symreg.errors import InputError, ShapeError
+from symreg.read.choices import Choices
+from symreg.read.kinds import Kinds
+from symreg.read.scope import Scope, Statement
+from symreg.read.syntax import FormulaError, Node, Place
+from symreg.read.unify import Sizes
+from symreg.read.usage import Usage
+from symreg.terms import Op, Shape, Term
+from symreg.terms.build import ZERO
+from symreg.terms.claim import expander
+
+Rule = Callable[["Context", Node], Term]
+
+
+class Clash(FormulaError):
+    """Shapes that do not fit under the present guesses."""
+
+    def __init__(self, cause: str, at: Place, operands: Sequence[Term] = ()) -> None:
+        super().__init__(cause, at)
+        self.operands = operands
+
+
+@dataclass
+class Findings:
+    """What one pass over the trees has found besides their terms."""
+
+    facts: dict[Hashable, Term] = field(default_factory=dict)
+    defined: dict[str, Term] = field(default_factory=dict)  # a name's head, once it is defined
+    functions: dict[Hashable, tuple[list[Term], Term]] = field(default_factory=dict)
+    guessed: dict[str, Term] = field(default_factory=dict)  # the undeclared symbols, by name
+    unspecified: set[str] = field(default_factory=set)
+    stems: set[str] = field(default_factory=set)
+    counts: dict[Term, None] = field(default_factory=dict)  # symbols used as whole numbers
+    # For each free index: the sizes it runs up to, or its family's key and its step there.
+    reaches: dict[Term, list[Term | tuple[str, int]]] = field(default_factory=dict)
+    constants: set[str] = field(default_factory=set)
+    ends: dict[str, Term] = field(default_factory=dict)  # of the sums that do not say theirs
+    notes: dict[str, None] = field(default_factory=dict)
+
+
+class Context:
+    def __init__(
+        self,
+        rules: Mapping[str, Rule],
+        scope: Scope,
+        choices: Choices,
+        goals: list[Node],
+        assumptions: dict[Node, Node | FormulaError],
+    ) -> None:
+        self.rules, self.scope, self.choices, self.assumptions = rules, scope, choices, assumptions
+        readable = [tree for tree in assumptions.values() if isinstance(tree, Node)]
+        self.trees = [*goals, *readable]
+        self.usage = Usage(goals, readable, scope)
+        self.sizes = Sizes()
+        self.found = Findings()
+        self.local: dict[str, Term] = {}  # parameters and bound variables
+        self.ranges: dict[Term, tuple[Term, Term]] = {}  # of the indices that are bound
+        self.unbounded: frozenset[Term] = frozenset()  # those whose last value is not written
+        self.path: tuple[Hashable, ...] = ()  # the definitions being written out
+        self.progress = 0
+        self._operands: list[Term] = []
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        return Kinds(self.trees, self.scope, self.usage)
+
+    def term(self, node: Node) -> Term:
+        """The meaning of an expression."""
+        term = self.meaning(node)
+        if term.op in _STATEMENTS:
+            raise FormulaError("expected a value here, not a statement", node.at)
+        return term
+
+    def statement(self, node: Node) -> Term:
+        term = self.meaning(node)
+        if term.op not in _STATEMENTS:
+            raise FormulaError("expected a statement here, such as a = b", node.at)
+        return term
+
+    def meaning(self, node: Node) -> Term:
+        rule = self.rules.get(node.kind)
+        if rule is None:
+            raise FormulaError(f"cannot read {node.at.text.strip()} here", node.at)
+        with self.blaming(node):
+            term = rule(self, node)
+        self._operands.append(term)
+        self.progress += 1
+        return term
+
+    @contextmanager
+    def blaming(self, node: Node) -> Iterator[None]:
+        """Give the errors of the term constructors a place in the source."""
+        outer, self._operands = self._operands, []
+        try:
+            yield
+        except FormulaError:
+            raise
+        except ShapeError as error:
+            raise Clash(str(error), node.at, self._operands) from None
+        except InputError as error:
+            raise Clash(str(error), node.at) from None
+        finally:
+            self._operands = outer
+
+    def terms(self, nodes: Sequence[Node]) -> list[Term]:
+        terms = [self.term(node) for node in nodes]
+        return [self.sizes.current(term) for term in terms]
+
+    def grouped(self, statement: Statement) -> Node:
+        tree = self.assumptions[statement.tree]
+        if isinstance(tree, FormulaError):
+            raise tree
+        return tree
+
+    @contextmanager
+    def binding(self, values: Mapping[str, Term], within: Hashable = None) -> Iterator[None]:
+        """Give names a local meaning. `within` a definition, no other local name is seen."""
+        outer = self.local, self.ranges, self.unbounded, self.path
+        self.local = dict(values) if within else {**self.local, **values}
+        self.ranges = {} if within else dict(self.ranges)
+        self.path += (within,) if within else ()
+        try:
+            yield
+        finally:
+            self.local, self.ranges, self.unbounded, self.path = outer
+
+    def open(self, node: Node, axis: int = 0) -> Term:
+        """A size for this one occurrence of I or 1."""
+        return self.sizes.open((node, axis, self.path))
+
+    def alike(self, terms: Sequence[Term]) -> list[Term]:
+        """The terms, with open sizes fixed so that they share a shape if they can."""
+        if self.sizes.unsettled:
+            shaped = [term for term in terms if term is not ZERO]
+            for other in shaped[1:]:
+                self.fit(shaped[0].shape, other.shape)
+        return [self.sizes.current(term) for term in terms]
+
+    def fit(self, shape: Shape, other: Shape) -> None:
+        for a, b in zip(shape, other):
+            self.sizes.unify(a, b)
+
+    def square(self, term: Term) -> Term:
+        self.sizes.unify(*term.shape)
+        return self.sizes.current(term)
+
+    def expanded(self, term: Term) -> Term:
+        """The term with the definitions met so far written out."""
+        return term if self.sizes.unsettled else expander(self.found.facts.values())(term)
+
+    def note(self, line: str) -> None:
+        self.found.notes[line] = None
+
+
+_STATEMENTS = frozenset(
+    [
+        Op.RELATION,
+        Op.IS,
+        Op.AND,
+        Op.OR,
+        Op.NOT,
+        Op.FORALL,
+        Op.DEFINE,
+        Op.INDEPENDENT,
+        Op.DISTRIBUTED,
+    ]
+)

@@ -1,0 +1,220 @@
+"""Cutting a display into chains of sides and signs, so that each side is read on its own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from symreg.read.formula import Formula
+from symreg.read.parser import parse_tokens
+from symreg.read.spellings import CLOSING, OPENING
+from symreg.read.syntax import FormulaError, Node, Place
+from symreg.read.tokens import Token, tokenize
+
+_LAYOUT = ("row", "&", "quad")
+_LINKS = ("+", "-", "infix", "sign", "=>", "<=>")
+_CONDITIONS = frozenset("where for forall if with when whenever such subject given since".split())
+_JOINTS = {",": ",", ";": ",", ".": ",", ":": ",", "=>": "=>", "<=>": "<=>", "break": ","}
+
+
+class Sign(NamedTuple):
+    """`kind` is a key of spellings.SIGNS, and `note` is what stands over it, such as "!"."""
+
+    kind: str
+    start: int
+    end: int
+    note: str = ""
+
+
+@dataclass
+class Chain:
+    """Sides with a sign between each two. A side is empty where a sign starts or ends the chain.
+
+    `joint` says how it follows the chain before: "" (it is the first), "row", ",", "=>", "<=>",
+    or "where" for a side condition. `remarks` holds the prose and asides that follow it.
+    """
+
+    joint: str
+    sides: tuple[Formula, ...] = ()
+    signs: tuple[Sign, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+@lru_cache(maxsize=2048)
+def parse(text: str) -> Formula:
+    """One expression or statement."""
+    tokens = list(_flowing(tokenize(text)))
+    while tokens and tokens[-1].kind in (".", ",", ";"):
+        tokens.pop()
+    at = Place(text, 0, len(text))
+    if not tokens:
+        raise FormulaError("the formula is empty", at)
+    return Formula(at, parse_tokens(text, tokens))
+
+
+def related(left: Formula, sign: str, right: Formula) -> Formula:
+    """The statement `left sign right`. The sides may come from different sources."""
+    at = right.parsed.at
+    return Formula(at, Node("chain", (left.parsed, right.parsed), (sign,), at))
+
+
+def split(display: str) -> list[Chain]:
+    """The chains of a display. It never raises: a side that cannot be read has an `error`."""
+    try:
+        tokens = list(_flowing(tokenize(display)))
+    except FormulaError as error:
+        return [Chain("", (Formula(Place(display, 0, len(display)), None, error),))]
+    cutter = _Cutter(display)
+    for row in _rows(tokens):
+        cutter.add_row(row)
+    cutter.close("")
+    return cutter.chains
+
+
+def _flowing(tokens: list[Token]) -> Iterator[Token]:
+    """Drop the layout within a statement; where it parts two statements, leave a "break"."""
+    layout: list[Token] = []
+    before, grids = None, 0
+    for place, token in enumerate(tokens):
+        grids += (token.kind == "begin") - (token.kind == "end")
+        if token.kind in _LAYOUT:
+            layout.append(token)
+            continue
+        if layout and before:
+            kinds = {mark.kind for mark in layout}
+            if "row" in kinds and not grids:
+                carried = before.kind in _LINKS or _continues(tokens, place, kinds != {"row"})
+                yield layout[0]._replace(kind="wrap" if carried else "break", text="row")
+            elif _parts(before, token) or (token.kind == "-" and before.kind == "word"):
+                yield layout[0]._replace(kind="break", text="")
+        layout, before = [], token
+        yield token
+
+
+def _parts(before: Token, after: Token) -> bool:
+    open_ended = before.kind in (*_LINKS, *OPENING, "operator", ",", "word", "cell", "line")
+    return not open_ended and after.kind not in (*_LINKS, *CLOSING, ",", ".", "cell", "line")
+
+
+def _continues(tokens: list[Token], first: int, indented: bool) -> bool:
+    """Whether the row that starts here goes on with the row above."""
+    kind = tokens[first].kind
+    if kind in ("sign", "infix", "+"):
+        return True
+    depth = 0
+    for place in range(first, len(tokens)):
+        token = tokens[place]
+        depth += (token.kind in OPENING) - (token.kind in CLOSING)
+        if token.kind == "row":
+            break
+        if depth == 0 and token.kind in ("sign", "word"):
+            return kind == "-" and indented and (place < 1 or tokens[place - 1].kind != "&")
+    return tokens[first - 1].kind != "row" or kind == "-" or tokens[first - 2].kind not in ",."
+
+
+def _rows(tokens: list[Token]) -> Iterator[list[Token]]:
+    """Each row, led by the token that says how it follows the one above."""
+    row: list[Token] = []
+    for token in tokens:
+        if token.kind in ("wrap", "break") and token.text == "row":
+            yield row
+            row = []
+        row.append(token)
+    yield row
+
+
+class _Cutter:
+    def __init__(self, source: str) -> None:
+        self.source, self.depth = source, 0
+        self.chains: list[Chain] = []
+        self.chain = Chain("")
+        self.side: list[Token] = []
+
+    def add_row(self, row: list[Token]) -> None:
+        if row and row[0].text == "row":
+            lead, *row = row
+            if lead.kind == "break" and self.depth <= 0:
+                self.close("row")
+            if row[0].kind == "sign" or (lead.kind == "break" and _has_sign(row)):
+                self.depth = 0
+        row, remark = self.without_remark(row)
+        for place, token in enumerate(row):
+            self.depth += (token.kind in OPENING) - (token.kind in CLOSING)
+            if self.depth > 0 or not self.cuts(token, row, place):
+                self.side.append(token)
+        if remark:
+            self.remark(remark)
+
+    def without_remark(self, row: list[Token]) -> tuple[list[Token], str]:
+        """Set apart what ends a row after a gap and only comments on it."""
+        depth = self.depth
+        for place, token in enumerate(row[:-1]):
+            depth += (token.kind in OPENING) - (token.kind in CLOSING)
+            rest, after = row[place + 1 :], row[place + 1]
+            if depth > 0:
+                continue
+            bar = after.kind == "|" and sum(t.kind == "|" for t in rest) % 2 == 1
+            prose = after.kind == "word" and after.text not in {*_CONDITIONS, "and", "or"}
+            label = after.kind == "(" or after.text.startswith(r"\operatorname")
+            aside = bar or ((prose or label) and not _has_sign(rest))
+            if (token.kind == "break" and aside) or (token.kind == "|" and prose):
+                return row[:place], self.source[after.start : row[-1].end]
+        while row and row[-1].kind in (".", ",", ";"):
+            row = row[:-1]
+        return row, ""
+
+    def cuts(self, token: Token, row: list[Token], place: int) -> bool:
+        """Act on a token outside all brackets, if it ends a side."""
+        if token.kind == "sign":
+            self.end_side(token.start)
+            self.chain.signs += (Sign(token.text, token.start, token.end, token.note),)
+        elif token.kind == "word":
+            self.close("where" if token.text in _CONDITIONS else ",")
+            self.remark(token.text)
+        elif token.kind == "," and self.in_list(row[place + 1 :]):
+            return False
+        elif token.kind in _JOINTS and (token.kind != ":" or self.chain.signs):
+            self.close(_JOINTS[token.kind])
+        else:
+            return False
+        return True
+
+    def in_list(self, rest: list[Token]) -> bool:
+        """Whether a comma parts subjects (x, y > 0) or values (i = 1, ..., n)."""
+        if not self.chain.signs:
+            return bool(self.side) and _has_sign(rest)
+        return any(token.kind == "dots" for token in (*self.side[-1:], *rest[:3]))
+
+    def remark(self, text: str) -> None:
+        started = self.side or self.chain.signs or not self.chains
+        (self.chain if started else self.chains[-1]).remarks += (text,)
+
+    def end_side(self, position: int) -> None:
+        tokens, self.side = self.side, []
+        tree = error = None
+        at = Place(self.source, position, position)
+        if tokens:
+            at = Place(self.source, min(t.start for t in tokens), max(t.end for t in tokens))
+            try:
+                tree = parse_tokens(self.source, tokens)
+            except FormulaError as raised:
+                error = raised
+        self.chain.sides += (Formula(at, tree, error),)
+
+    def close(self, joint: str) -> None:
+        """End the chain, and say how the next one follows it."""
+        if self.side or self.chain.signs:
+            self.end_side(self.chain.signs[-1].end if self.chain.signs else 0)
+            self.chains.append(self.chain)
+            self.chain = Chain(joint)
+        elif joint not in (",", "row") or self.chain.joint == ",":
+            self.chain.joint = joint
+
+
+def _has_sign(tokens: list[Token]) -> bool:
+    depth = 0
+    for token in tokens:
+        depth += (token.kind in OPENING) - (token.kind in CLOSING)
+        if depth <= 0 and token.kind == "sign":
+            return True
+    return False

@@ -1,0 +1,126 @@
+"""A parsed formula, and what can be said of it without knowing any shape."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+from symreg.read import names
+from symreg.read.binders import free_names
+from symreg.read.calls import Callers, word_at
+from symreg.read.choices import Choices
+from symreg.read.grouping import grouped
+from symreg.read.marks import is_index_letter, marked, renamed
+from symreg.read.syntax import FormulaError, Node, Place, walk
+
+_NEVER_DEFINED = (r"\mathbf{1}", r"\mathbf{0}", r"\mathbb{1}")
+
+
+class Head(NamedTuple):
+    """The left side of a definition. `kind` is "symbol", "family" or "function"."""
+
+    name: str
+    kind: str
+    parameters: tuple[str, ...]
+    symbol: Node
+    arguments: tuple[Node, ...] = ()
+
+
+class Formula:
+    """An expression or a statement, or the `error` that kept it from being parsed."""
+
+    def __init__(self, at: Place, tree: Node | None, error: FormulaError | None = None) -> None:
+        self.start, self.end, self.text, self.error = at.start, at.end, at.text, error
+        self.empty = tree is None and error is None
+        self._at, self._tree = at, tree and marked(tree)
+
+    def __repr__(self) -> str:
+        return f"Formula({self.text!r})"
+
+    @property
+    def parsed(self) -> Node:
+        if self._tree is None:
+            raise self.error or FormulaError("a side is missing", self._at)
+        return self._tree
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The free symbols and functions, without their indices."""
+        if self._tree is None:
+            return frozenset()
+        try:
+            tree = grouped(self._tree, Callers([self._tree], _NothingKnown(), Choices({})))
+        except FormulaError:
+            tree = self._tree
+        return frozenset(free_names(tree) | words_called(self._tree))
+
+    @cached_property
+    def head(self) -> Head | None:
+        """What the formula would define, if it stood on the left of a definition."""
+        return head_of(self._tree) if self._tree else None
+
+
+class _NothingKnown:
+    def is_function(self, name: str) -> bool:
+        return False
+
+    is_declared = is_defined = is_array = is_function
+
+
+def words_called(tree: Node) -> set[str]:
+    """The names that runs of plain letters before a bracket may spell, such as SSR."""
+    found = set()
+    for node in walk(tree):
+        items = list(node.args) if node.kind == "run" else []
+        for start in range(len(items) if len(items) < 50 else 0):
+            word, end = word_at(items, start)
+            if start + 1 < end < len(items) and items[end].at.text[:1] in "([\\":
+                found |= {word} if items[end].kind in ("group", "sup") else set()
+    return found
+
+
+def plain_symbol(node: Node) -> Node | None:
+    """The node as a symbol, with any prime taken as part of its name."""
+    if node.kind == "prime" and (base := plain_symbol(node.args[0])):
+        return renamed(base, names.stem(base) + "'")
+    return node if names.is_symbol(node) else None
+
+
+def indices_of(symbol: Node) -> list[Node]:
+    return [*indices_of(symbol.args[0]), *symbol.args[1:]] if symbol.kind == "index" else []
+
+
+def head_of(node: Node) -> Head | None:
+    *front, last = node.args if node.kind == "run" else [node]
+    if not front:
+        symbol = plain_symbol(last) if not _is_primed_matrix(last) else None
+        return _head(symbol, "symbol", ()) if symbol else None
+    word, end = word_at(front, 0)
+    if len(front) > 1 and end == len(front) and (len(front) > 2 or names.letter(word) == "KL"):
+        front = [Node("name", (), word, node.at)]
+    if len(front) > 1 or not names.is_symbol(front[0]) or last.kind != "group":
+        return None
+    arguments = [symbol for item in last.args if (symbol := plain_symbol(item))]
+    spellings = set(map(names.spelled, arguments))
+    is_moment = names.letter(names.stem(front[0])) in "EP" and (
+        last.data[0] == "[" or all(names.is_capital(name) for name in spellings)
+    )
+    if len(spellings) != len(last.args) or last.data[0] not in "([" or is_moment:
+        return None
+    return _head(front[0], "function", tuple(arguments))
+
+
+def _is_primed_matrix(node: Node) -> bool:
+    return node.kind == "prime" and names.is_capital(node.at.text)
+
+
+def _head(symbol: Node, kind: str, arguments: tuple[Node, ...]) -> Head | None:
+    indices = indices_of(symbol)
+    if names.stem(symbol) in _NEVER_DEFINED or any(index.args for index in indices):
+        return None
+    parameters = tuple(map(names.spelled, arguments))
+    letters = tuple(index.data for index in indices if is_index_letter(index))
+    if letters and len(set(letters)) == len(indices):
+        kind = "family" if kind == "symbol" else kind
+        return Head(names.key(symbol), kind, parameters or letters, symbol, arguments)
+    return Head(names.spelled(symbol), kind, parameters, symbol, arguments)

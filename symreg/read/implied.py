@@ -1,0 +1,82 @@
+"""Facts that authors leave unsaid: what counts, and what is random."""
+
+from symreg.read import names
+from symreg.read.context import Context
+from symreg.terms import Op, Term, build
+from symreg.terms.walk import size_symbols, subterms
+
+_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+_RANDOM_LETTERS = (*"xyzeXYZ", r"\epsilon", r"\varepsilon", r"\xi")
+_CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigma")
+
+
+def whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
+    """An undeclared bound, index or power of a matrix is a natural number."""
+    found, scope = context.found, context.scope
+    if not found.counts:
+        return []
+    terms = [*goals, *found.facts.values()]
+    free = frozenset[Term]().union(*[term.free for term in terms if term.op is not Op.DEFINE])
+    free = free.union(*[t.args[1].free - t.args[0].free for t in terms if t.op is Op.DEFINE])
+    counts = [x for x in found.counts if x in free and x.is_scalar and not scope.is_defined(x.data)]
+    sizes = size_symbols(*terms) if counts else []
+    facts = []
+    for count in counts:
+        if count in sizes or scope.is_declared(count.data):
+            continue
+        bounded = build.relation(count, ">=", build.ZERO) in terms
+        facts.append(build.has(count, "integer" if bounded else "natural"))
+        found.guessed.pop(count.data, None)
+        context.note(f"${count.data}$ is {'an integer' if bounded else 'a natural number'}")
+    return facts
+
+
+def randomness(context: Context, goals: list[Term]) -> list[Term]:
+    """In an expectation, capitals and the usual letters are random unless something else is."""
+    facts = list(context.found.facts.values())
+    if not any(part.op in _MOMENTS for part in subterms(*goals, *facts)):
+        return []
+    stated = [fact for fact in facts if fact.op is not Op.DEFINE]
+    parts = list(subterms(*map(context.expanded, [*goals, *stated])))
+    random = {
+        atom.data
+        for part in parts
+        if part.op in (Op.DISTRIBUTED, Op.INDEPENDENT)
+        or (part.op is Op.IS and part.data == "random")
+        for subject in (part.args if part.op is Op.INDEPENDENT else part.args[:1])
+        for atom in _atoms(subject)
+    }
+    averaged = [argument for part in parts if part.op in _MOMENTS for argument in part.args]
+    found: dict[str, Term] = {}
+    for argument in averaged:
+        atoms = [atom for atom in _atoms(argument) if atom.data not in context.found.constants]
+        if random:
+            atoms = [atom for atom in atoms if atom.data in context.found.guessed]
+        atoms = [a for a in atoms if a.data not in random and a not in context.found.counts]
+        alone = argument.op is not Op.ADD and len(_atoms(argument)) == 1
+        found |= {atom.data: atom for atom in atoms if _looks_random(atom, alone, bool(random))}
+    if found:
+        listing = ", ".join(f"${name.replace('#', 'i')}$" for name in found)
+        context.note(f"{listing} {'is' if len(found) == 1 else 'are'} random")
+    return [build.has(atom, "random") for atom in found.values()]
+
+
+def _atoms(term: Term) -> list[Term]:
+    """The symbols and members that give the term its value; an index gives none."""
+    if term.op in (Op.SYMBOL, Op.MEMBER):
+        return [term]
+    if term.op in (Op.ENTRY, Op.ROW, Op.COLUMN):
+        return _atoms(term.args[0])
+    parts = term.args[1:2] if term.op in (Op.SUM, Op.PRODUCT) else term.args
+    return list(dict.fromkeys(atom for part in parts for atom in _atoms(part)))
+
+
+def _looks_random(atom: Term, alone: bool, others_are: bool) -> bool:
+    letter = names.letter(atom.data)
+    if letter in _CONSTANT_LETTERS and not atom.data.startswith(r"\hat"):
+        return False
+    if alone or atom.data.startswith(r"\hat"):
+        return True
+    if names.is_capital(atom.data):
+        return atom.is_scalar or (letter in "XYZ" and not others_are and atom.is_vector)
+    return letter in _RANDOM_LETTERS and not others_are

@@ -1,0 +1,295 @@
+"""A first guess at which undeclared symbols are scalars, vectors and matrices.
+
+It goes by use and by convention. Where it is wrong the shapes clash, and `reading` tries others.
+"""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from symreg.read import names
+from symreg.read.formula import head_of
+from symreg.read.qualities import SQUARE
+from symreg.read.scope import Scope, listed
+from symreg.read.syntax import Node, walk
+from symreg.read.usage import Usage
+
+
+class Kind(StrEnum):
+    SCALAR = "a scalar"
+    VECTOR = "a vector"
+    MATRIX = "a matrix"
+    ROW = "a row vector"
+
+
+S, V, M, R = Kind
+BY_SIZES = (S, V, M)
+_FLIPPED = {V: R, R: V}
+_SCALAR_LETTERS = frozenset(
+    [*"cknmtNT", *(f"\\{n}" for n in "alpha gamma lambda eta epsilon sigma tau rho pi ell".split())]
+)
+_OF_MATRICES = ("tr", "det", "vec", "rank")
+_OF_VECTORS = (r"\operatorname{softmax}", r"\operatorname{logsumexp}")
+_MOMENTS = ("E", "Var", "Cov", "P", "SD", "Corr")
+_IDENTITIES = ("I", r"\mathbf{I}")
+
+
+class Kinds:
+    def __init__(self, trees: Sequence[Node], scope: Scope, usage: Usage) -> None:
+        self.scope, self.usage = scope, usage
+        self.found: dict[str, Kind] = {}
+        self.arrays: set[str] = set()  # transposed, or in a norm or a trace: never scalars
+        self.scalars_too = False
+        for self.scalars_too in (False, True):
+            for tree in trees:
+                self.visit(tree)
+        self.scalars_too = False
+        self._capitals(trees)
+        for tree in (*trees, *trees):
+            self.visit(tree)
+
+    def of(self, key: str) -> Kind | None:
+        shape = self.scope.shapes.get(key) or self.usage.shapes.get(key)
+        if shape:
+            return BY_SIZES[len(shape.sizes)]
+        if key in _IDENTITIES or names.undecorated(key) in _IDENTITIES:
+            return M
+        if key not in self.found and names.is_bold(key) and "#" not in key:
+            return M if names.is_capital(key) else V
+        return self.found.get(key)
+
+    def _capitals(self, trees: Sequence[Node]) -> None:
+        """Capitals are matrices among other arrays or in a product, but not in an expectation."""
+        keys = [key for key in self.usage.bare if names.is_capital(key) and not self.of(key)]
+        if not keys:
+            return
+        among_arrays = any(self.of(key) in (V, M) for key in self.usage.bare)
+        random: set[str] = set()
+        for node in walk(*trees):
+            if node.kind == "apply" and node.data[0] in _MOMENTS:
+                parts = list(walk(node))
+                if not any(part.kind == "transpose" or part.data == "T" for part in parts):
+                    random |= {names.key(part) for part in parts if names.is_symbol(part)}
+            elif node.kind in ("product", "dot"):
+                capitals = [part for part in node.args if part.kind == "name" and part.data in keys]
+                among_arrays |= len([c for c in capitals if c.data not in "NT"]) > 1
+            elif node.kind == "sup" and node.args[1].at.text == "-1":
+                among_arrays |= any(part.data in keys for part in walk(node.args[0]))
+        for key in keys:
+            single = "," in key or key[0] in "NT" or key in random
+            if among_arrays and not single and not self._is_part(key):
+                self.found[key] = M
+
+    def _is_part(self, key: str) -> bool:
+        return key.endswith("_{#}") and self.of(key.removesuffix("_{#}")) is V
+
+    def visit(self, node: Node, want: Kind | None = None, firm: bool = False) -> Kind | None:
+        """The node's kind, if known. `firm` says that `want` is more than likely."""
+        kind, parts = node.kind, node.args
+        if names.is_symbol(node):
+            return self.symbol(node, want, firm)
+        if kind in ("product", "dot"):
+            return self.product(node, want, firm)
+        if kind == "neg" or (kind == "group" and len(parts) == 1):
+            return self.visit(parts[0], want, firm)
+        if kind == "sum" or (kind == "chain" and "in" not in node.data):
+            return self.alike(node, want, firm)
+        if kind in ("transpose", "prime") or (kind == "sup" and self.is_transpose(node)):
+            inner = self.visit(parts[0], M if want is M else V, firm=True)
+            return _FLIPPED.get(inner, inner) if inner else None
+        if kind == "sup":
+            self.visit(parts[1], S)
+            return self.visit(parts[0], want if want in (S, M) else None)
+        if kind == "frac":
+            self.visit(parts[1], S)
+            return self.visit(parts[0], want, firm)
+        if kind in ("bigsum", "limit", "integral", "spread"):
+            for part in (parts[0], *parts[2:]):
+                self.visit(part, S)
+            return self.visit(parts[1], want, firm)
+        if kind == "derivative":
+            return self.derivative(node)
+        if kind in ("apply", "call"):
+            return self.function(node, want)
+        return self.other(node, want)
+
+    def is_transpose(self, node: Node) -> bool:
+        return node.args[1].is_a("name", "T") and "T" not in self.usage.bare
+
+    def symbol(self, node: Node, want: Kind | None, firm: bool) -> Kind | None:
+        key = names.key(node)
+        for index in node.args[1:]:
+            self.visit(index, S)
+        if known := self.of(names.spelled(node)) or self.of(key):
+            return known
+        if node.kind == "index" and node.data == "_":
+            if any(index.kind == "colon" for index in node.args):
+                self.symbol(node.args[0], M, True)
+                return V if node.args[1].kind == "colon" else R
+            whole = self.of(names.key(node.args[0]))
+            if len(node.args) > 2 or (whole is V and not firm and not names.is_bold(key)):
+                return None if whole is None else S
+        if key in self.usage.counters or key in ("e", r"\pi")[: 2 * (not firm)]:
+            return S
+        if want in (V, M):
+            row = want is V and node.kind == "index"
+            self.found[key] = M if names.is_capital(key) and not row else want
+            self.arrays |= {key} if firm else set()
+        elif want is S and self.scalars_too and names.is_capital(key):
+            self.found[key] = S
+        return self.found.get(key)
+
+    def alike(self, node: Node, want: Kind | None, firm: bool) -> Kind | None:
+        """The terms of a sum, or the sides of a relation."""
+        parts = [item for part in node.args for item in listed(part)]
+        if node.kind == "chain" and node.data[0] in ("sim", "iid"):
+            return self.distributed(parts[:-1], parts[-1])
+        if node.kind == "chain" and node.data[0] in ("<<", "<<=", ">>", ">>="):
+            want, firm = M, True
+        kinds = [self.visit(part, want, firm) for part in parts]
+        zero = node.kind == "chain" and node.data[0] in ("=", "!=")
+        known = [
+            kind for part, kind in zip(parts, kinds) if kind and not (zero and part.data == "0")
+        ]
+        shared = next((kind for kind in known if kind is not S), known[0] if known else None)
+        if shared and shared is not want:
+            for part, kind in zip(parts, kinds):
+                if kind is None:
+                    self.visit(part, shared)
+        return shared
+
+    def distributed(self, subjects: list[Node], law: Node) -> Kind | None:
+        kinds = [self.visit(part) for part in (*subjects, *law.args[1:])]
+        array = V in kinds or M in kinds or any(p.data == r"\Sigma" for p in law.args[1:])
+        if array and law.kind == "call" and len(law.args) == 3:
+            for subject in subjects:
+                if names.is_symbol(subject) and not self.of(names.key(subject)):
+                    self.found[names.key(subject)] = V
+            self.visit(law.args[1], V)
+            self.visit(law.args[2], M)
+        return None
+
+    def product(self, node: Node, want: Kind | None, firm: bool) -> Kind | None:
+        factors = [
+            f for part in node.args for f in (part.args if part.kind == "product" else [part])
+        ]
+        kinds = [self.visit(factor) for factor in factors]
+        so_far: Kind = S
+        for place, factor in enumerate(factors):
+            later = [kind for kind in kinds[place + 1 :] if kind not in (S, None)]
+            if kinds[place] is None and not self.looks_scalar(factor):
+                capital = names.is_symbol(factor) and names.is_capital(names.key(factor))
+                if so_far in (M, R):
+                    kinds[place] = self.visit(factor, M if later[:1] in ([V], [M]) else V)
+                elif later == [R] and kinds[place + 1] is R and (capital or want is not R):
+                    last = None not in kinds[place + 1 :]
+                    kinds[place] = self.visit(factor, V) if last else None
+                elif capital and later:
+                    kinds[place] = self.visit(factor, M)
+            so_far = _times(so_far, kinds[place] or S)
+        unknown = [factor for factor, kind in zip(factors, kinds) if kind is None]
+        if so_far is not S or not unknown:
+            return so_far
+        if any(kind not in (S, None) for kind in kinds) and want not in (V, M):
+            return S
+        if want in (V, M):
+            likely = [factor for factor in unknown if not self.looks_scalar(factor)] or unknown
+            dotted = node.kind == "dot" and len(likely) == 2
+            return self.visit(likely[-1], want, firm and len(likely) == 1) if not dotted else None
+        if want is S:
+            for factor in unknown:
+                self.visit(factor, S)
+        return None
+
+    def looks_scalar(self, node: Node) -> bool:
+        if node.kind in ("sup", "frac", "neg"):
+            return self.looks_scalar(node.args[0])
+        if node.kind == "group":
+            return all(self.looks_scalar(part) for part in walk(node) if part.kind == "name")
+        return node.kind == "number" or (
+            names.is_symbol(node) and names.letter(names.stem(node)) in _SCALAR_LETTERS
+        )
+
+    def derivative(self, node: Node) -> Kind | None:
+        body, *variables = node.args
+        inner, kind = self.visit(body), None
+        for variable in variables:
+            indexed = (
+                names.is_symbol(variable) and f"{names.key(variable)}_{{#}}" in self.usage.uses
+            )
+            plain = variable.kind == "name" and not self.scalars_too
+            kind = self.visit(variable, V if indexed or (node.data[1] and plain) else None)
+        if not variables and node.data[1]:
+            for argument in body.args[1:] if body.kind == "call" and len(body.args) == 2 else ():
+                kind = self.visit(argument, V)
+        if kind is V and (len(variables) > 1 or node.data[0] > 1 or inner is V):
+            return M
+        return kind if kind in (V, M) else None
+
+    def function(self, node: Node, want: Kind | None) -> Kind | None:
+        if node.kind == "call":
+            return self.call(node, want)
+        name = node.data[0]
+        if name in _OF_MATRICES:
+            self.visit(node.args[0], M, firm=True)
+            return V if name == "vec" else S
+        if name == "diag":
+            return V if self.visit(node.args[0], V if len(node.args) == 1 else None) is M else M
+        passed = want if name == "E" else S if name in ("log", "exp", "sqrt") else None
+        kinds = [self.visit(part, passed) for part in node.args]
+        if name in ("Var", "Cov"):
+            return M if V in kinds else None
+        return next((kind for kind in kinds if kind not in (S, None)), None)
+
+    def call(self, node: Node, want: Kind | None) -> Kind | None:
+        function, *arguments = node.args
+        name = names.spelled(function)
+        if name in _OF_VECTORS:
+            self.visit(arguments[0], V, firm=True)
+            return V if "softmax" in name else S
+        if name == r"\mathcal{N}" and len(arguments) == 3:
+            self.distributed(arguments[:1], node.on([function, *arguments[1:]]))
+            return S
+        definition = self.scope.definitions.get(name)
+        head = definition and head_of(definition.tree.args[0])
+        wanted = [self.of(parameter) for parameter in head.parameters] if head else []
+        domain, result = self.scope.signatures.get(name, (None, None))
+        wanted = wanted or [domain and BY_SIZES[len(domain.sizes)]]
+        for argument, kind in zip(arguments, [*wanted, *[None] * len(arguments)]):
+            self.visit(argument, kind)
+        if result:
+            return BY_SIZES[len(result.sizes)]
+        if want in (V, M) or names.is_bold(name):
+            self.found.setdefault(f"{name}()", M if names.is_capital(name) else want or V)
+        return self.found.get(f"{name}()")
+
+    def other(self, node: Node, want: Kind | None) -> Kind | None:
+        kind, parts = node.kind, node.args
+        if kind == "sub" and parts[0].kind == "norm":
+            frobenius = names.letter(str(parts[1].data)) == "F"
+            self.visit(parts[0].args[0], M if frobenius else V, firm=True)
+        elif kind == "norm" or (kind == "group" and node.data[0] == "⟨") or kind == "infixed":
+            for part in parts if node.data not in ("∩", "∪", "∖") else ():
+                self.visit(part, V, firm=kind == "norm")
+            return self.visit(parts[0]) if kind == "infixed" else S
+        elif kind == "sub" and parts[1].data != "+":
+            self.visit(parts[0], V if len(parts) == 2 and parts[1].kind != "product" else M)
+        elif kind == "quality":
+            matrix = node.data in SQUARE or node.data.endswith(("rank", "columns", "rows"))
+            vector = node.data in ("unit", "probability vector")
+            for subject in listed(parts[0]):
+                self.visit(subject, M if matrix else V if vector else None, matrix or vector)
+        elif kind == "chain":
+            for part in walk(parts[1]):
+                if part.kind == "name":
+                    self.visit(part, S)
+        else:
+            matrices = kind == "grid" and any(names.is_capital(part.at.text) for part in parts)
+            for part in parts:
+                self.visit(part, M if matrices and names.is_capital(part.at.text) else None)
+        return S if kind in ("number", "abs", "sub", "root", "binom", "factorial") else None
+
+
+def _times(left: Kind, right: Kind) -> Kind:
+    if S in (left, right):
+        return right if left is S else left
+    return {(R, V): S, (V, R): M, (R, M): R, (M, V): V, (V, V): S}.get((left, right), M)

@@ -1,0 +1,33 @@
+"""Functions that need no definition. Each is read exactly as a user's own definition would be."""
+
+_NORMAL = (
+    r"\mathcal{N}(x \mid \mu, v) = \frac{1}{\sqrt{2 \pi v}} \exp(-\frac{(x - \mu)^2}{2 v})",
+    r"\mathcal{N}(\mathbf{x} \mid \boldsymbol{\mu}, \mathbf{S}) ="
+    r" \frac{1}{\sqrt{\det(2 \pi \mathbf{S})}} \exp(-\frac{1}{2}"
+    r" (\mathbf{x} - \boldsymbol{\mu})^\top \mathbf{S}^{-1} (\mathbf{x} - \boldsymbol{\mu}))",
+)
+
+# A name's definitions: one, or one for scalars and one for vectors.
+LIBRARY: dict[str, tuple[str, ...]] = {
+    r"\sigma": (r"\sigma(z) = \frac{1}{1 + e^{-z}}",),
+    r"\mathcal{N}": _NORMAL,
+    "N": _NORMAL,
+    **{
+        rf"\operatorname{{{name}}}": (rf"\operatorname{{{name}}}{rest}",)
+        for name, rest in {
+            "sigmoid": r"(z) = \frac{1}{1 + e^{-z}}",
+            "logit": r"(p) = \log \frac{p}{1 - p}",
+            "ReLU": r"(z) = \max(0, z)",
+            "softplus": r"(z) = \log(1 + e^z)",
+            "softmax": r"(z) = \frac{\exp(z)}{\sum_k \exp(z_k)}",
+            "logsumexp": r"(z) = \log \sum_k \exp(z_k)",
+            "logdet": r"(A) = \log \det A",
+            "cot": r"(z) = \frac{\cos z}{\sin z}",
+            "sec": r"(z) = \frac{1}{\cos z}",
+            "csc": r"(z) = \frac{1}{\sin z}",
+            "sech": r"(z) = \frac{1}{\cosh z}",
+        }.items()
+    },
+}
+# From the operator's key in `spellings` to its name here.
+LIBRARY_NAMES = {name[14:-1].lower(): name for name in LIBRARY if name.startswith(r"\operatorname")}

@@ -1,0 +1,574 @@
+"""From tokens to a tree that settles only what needs no knowledge of the symbols.
+
+Expressions: number, name, operator, label, infinity, dots, colon, sum, neg, run (factors,
+operators and infixes side by side), infix, bar (of evaluation), sub, sup, transpose, prime,
+dagger, factorial, group (data: its brackets, then its separators), abs, norm, floor, ceil, frac,
+binom, root, grid, cases and integral.
+Statements: chain (data: its signs), list, range, quality, and, or, not, implies, iff, where
+and forall.
+"""
+
+import re
+
+from symreg.read import names, qualities
+from symreg.read.spellings import CLOSING, OPENING, SPACES
+from symreg.read.syntax import (
+    MAX_DIGITS,
+    MAX_NESTING,
+    TOO_DEEP,
+    FormulaError,
+    Node,
+    Place,
+    joined,
+    spanning,
+)
+from symreg.read.tokens import Token
+
+_LEAVES = ("number", "name", "operator", "infinity", "dots")
+_STARTS = frozenset([*_LEAVES, *OPENING, "frac", "binom", "root", "|", "‖"])
+_POSTFIXES = ("_", "^", "'", "!")
+_FENCES = {"|": "abs", "‖": "norm", "⌊": "floor", "⌈": "ceil"}
+_CONDITIONS = ("where", "with", "when", "whenever", "if", "such")
+_FILLERS = ("all", "any", "every", "each", "that")
+
+
+def parse_tokens(source: str, tokens: list[Token]) -> Node:
+    parser = _Statements(source, [token for token in tokens if token.kind != "wrap"])
+    tree = parser.statement()
+    parser.expect("stop")
+    return tree
+
+
+class _Cursor:
+    def __init__(self, source: str, tokens: list[Token]) -> None:
+        end = tokens[-1].end if tokens else 0
+        self.source, self.position, self.depth = source, 0, 0
+        self.tokens = [*tokens, *[Token("stop", "", end, end)] * 4]
+
+    @property
+    def kind(self) -> str:
+        return self.tokens[self.position].kind
+
+    def peek(self, ahead: int = 0) -> Token:
+        return self.tokens[min(self.position + ahead, len(self.tokens) - 1)]
+
+    def take(self) -> Token:
+        self.position += self.kind != "stop"
+        return self.tokens[self.position - 1]
+
+    def accept(self, *kinds: str) -> Token | None:
+        return self.take() if self.kind in kinds else None
+
+    def accept_word(self, *words: str) -> Token | None:
+        return self.take() if self.kind == "word" and self.peek().text in words else None
+
+    def expect(self, *kinds: str) -> Token:
+        if self.kind not in kinds:
+            raise self.surprise("" if kinds[0] == "stop" else kinds[0].rstrip("()") or kinds[0])
+        return self.take()
+
+    def since(self, first: Token | Node) -> Place:
+        start = first.at.start if isinstance(first, Node) else first.start
+        return Place(self.source, start, self.tokens[self.position - 1].end)
+
+    def surprise(self, wanted: str) -> FormulaError:
+        token = self.peek()
+        at = Place(self.source, token.start, token.end)
+        if token.kind == "word":
+            cause = qualities.unknown_word(token.text)
+        elif token.kind == "unknown" and re.fullmatch(r"\\[A-Za-z]+", token.text):
+            cause = f"unknown command {token.text}"
+        elif token.kind == "unknown" and token.text in ("{", ""):
+            cause = "this brace is never closed" if token.text else "an argument is missing"
+        elif token.kind == "stop":
+            cause = f"the formula ends where {wanted} should follow"
+        else:
+            cause = f"cannot read {at.text.strip() or token.text} here"
+            cause += f": expected {wanted}" * bool(wanted and token.kind != "unknown")
+        return FormulaError(cause, at)
+
+
+class _Expressions(_Cursor):
+    bar = ""  # the bar that would close the innermost bracket
+    in_integral = False
+
+    def condition(self) -> Node:
+        raise NotImplementedError
+
+    def sum(self) -> Node:
+        terms = [self.signed()]
+        while self.kind in ("+", "-"):
+            terms.append(self.signed())
+        return joined("sum", terms)
+
+    def signed(self) -> Node:
+        first, negative = self.peek(), False
+        while sign := self.accept("+", "-"):
+            negative ^= sign.kind == "-"
+        term = self.run()
+        return Node("neg", [term], None, self.since(first)) if negative else term
+
+    def run(self) -> Node:
+        items = [self.factor()]
+        while True:
+            token = self.peek()
+            if token.kind == "infix":
+                self.take()
+                items.append(Node("infix", (), token.text, self.since(token)))
+                items.append(self.negated() if self.kind == "-" else self.factor())
+            elif token.kind in ("|", "|)") and not self.bar and self.peek(1).kind in ("_", "^"):
+                self.take()
+                items.append(self.scripts(Node("bar", (), None, self.since(token))))
+            elif self.starts_factor(items):
+                items.append(self.factor())
+            else:
+                return joined("run", items)
+
+    def negated(self) -> Node:
+        sign = self.take()
+        return Node("neg", [self.factor()], None, self.since(sign))
+
+    def starts_factor(self, items: list[Node]) -> bool:
+        if self.kind in ("|", "‖"):
+            last = items[-1]
+            while last.kind in ("sub", "sup"):
+                last = last.args[0]
+            if last.kind == "operator":
+                return True
+            if self.kind == self.bar:  # as in |2|x| - 1|
+                return len(items) == 1 and items[0].kind == "number" and self.opens_within()
+            return self.bars_ahead() % 2 == 0
+        return self.kind in _STARTS and not self.at_differential()
+
+    def opens_within(self) -> bool:
+        first = self.tokens[self.position - 2].kind == self.bar
+        return first and self.peek(1).kind == "name" and self.bars_ahead() > 2
+
+    def bars_ahead(self) -> int:
+        """How many bars like this one stand before the end of its bracket."""
+        count = depth = 0
+        for place in range(self.position, len(self.tokens)):
+            kind = self.tokens[place].kind
+            depth += (kind in OPENING) - (kind in CLOSING)
+            if depth < 0 or (depth == 0 and kind in ("sign", "cell", "line")):
+                break
+            count += depth == 0 and kind == self.kind
+        return count
+
+    def at_differential(self) -> bool:
+        return self.in_integral and self.peek().text == "d" and self.peek(1).kind == "name"
+
+    def factor(self) -> Node:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise FormulaError(TOO_DEEP, self.since(self.peek()))
+        node = self.scripts(self.atom())
+        self.depth -= 1
+        return node
+
+    def atom(self) -> Node:
+        token = self.peek()
+        if token.kind not in _STARTS:
+            raise self.surprise("an expression")
+        self.take()
+        if token.kind == "number" and len(token.text) > MAX_DIGITS:
+            raise FormulaError(f"a number has over {MAX_DIGITS:,} digits", self.since(token))
+        if token.kind in _LEAVES:
+            leaf = Node(token.kind, (), token.text, self.since(token))
+            return self.integral(leaf) if leaf.is_a("operator", "int") else leaf
+        if token.kind in ("frac", "binom"):
+            parts = [self.bracketed(self.expect("{")), self.bracketed(self.expect("{"))]
+            return Node(token.kind, [part.args[0] for part in parts], None, self.since(token))
+        if token.kind == "root":
+            degree = self.bracketed(self.take()).args if self.kind == "[" else ()
+            radicand = self.bracketed(self.expect("{")).args[0]
+            return Node("root", [radicand, *degree], None, self.since(token))
+        outer = self.bar, self.in_integral
+        self.bar, self.in_integral = "", False
+        if token.kind == "begin":
+            node = self.grid(token)
+        else:
+            node = self.fenced(token) if token.kind[0] in _FENCES else self.bracketed(token)
+        self.bar, self.in_integral = outer
+        return node
+
+    def fenced(self, opening: Token) -> Node:
+        mark = opening.kind[0]
+        self.bar = mark
+        inside = self.sum()
+        self.expect(OPENING.get(mark, mark + ")"), *[mark] * (mark in "|‖"))
+        doubled = self.tokens[self.position - 2].kind in ("|", "|)")
+        if mark == "|" and inside.kind == "abs" and doubled:
+            return Node("norm", inside.args, None, self.since(opening))
+        return Node(_FENCES[mark], [inside], None, self.since(opening))
+
+    def bracketed(self, opening: Token) -> Node:
+        outer = self.bar, self.in_integral
+        self.bar, self.in_integral = "", False
+        items, separators = [self.condition()], ""
+        if opening.kind == "{" and (stacked := self.accept("over", "choose")):
+            kind = "frac" if stacked.kind == "over" else "binom"
+            items = [spanning(kind, [items[0], self.sum()])]
+        while opening.kind != "{" and (separator := self.accept(",", ";", "|", "‖", ":")):
+            separators += separator.kind
+            items.append(self.condition())
+        half_open = [")", "]"] if opening.kind in "([" and separators == "," else []
+        closing = self.expect(OPENING[opening.kind], *half_open)
+        self.bar, self.in_integral = outer
+        brackets = {r"\{": "S", r"\}": "S"}
+        data = brackets.get(opening.kind, opening.kind) + brackets.get(closing.kind, closing.kind)
+        return Node("group", items, data + separators, self.since(opening))
+
+    def grid(self, opening: Token) -> Node:
+        if opening.text == "cases":
+            return self.cases(opening)
+        rows: list[list[Node]] = [[]]
+        while not self.accept("end"):
+            rows[-1].append(self.sum())
+            if self.kind != "end" and self.expect("cell", "line").kind == "line":
+                rows.append([])
+        rows = [row for row in rows if row]
+        if not rows or len({len(row) for row in rows}) > 1:
+            raise FormulaError("the rows of this matrix differ in length", self.since(opening))
+        at = self.since(opening)
+        grid = Node("grid", [cell for row in rows for cell in row], len(rows[0]), at)
+        fence = {"vmatrix": "abs", "Vmatrix": "norm"}.get(opening.text)
+        return Node(fence, [grid], None, at) if fence else grid
+
+    def cases(self, opening: Token) -> Node:
+        parts = []
+        while not parts or not self.accept("end"):
+            while self.accept("cell"):
+                pass
+            parts.append(self.sum())
+            while self.accept("cell", ",", ":", "break") or self.accept_word("if", "for", "when"):
+                pass
+            if word := self.accept_word("otherwise", "else"):
+                parts.append(Node("and", (), None, self.since(word)))
+            else:
+                parts.append(self.condition())
+            while self.accept(",", ".", ";", "line"):
+                pass
+        return Node("cases", parts, None, self.since(opening))
+
+    def integral(self, sign: Node) -> Node:
+        limits = self.scripts(sign)
+        outer, self.in_integral = self.in_integral, True
+        body = Node("number", (), "1", sign.at) if self.at_differential() else self.sum()
+        if self.at_differential():
+            self.take()
+            variable = self.factor()
+        elif (found := _without_differential(body)) is None:
+            raise FormulaError("this integral needs a differential, such as dx", sign.at)
+        else:
+            body, variable = found
+        self.in_integral = outer
+        return Node("integral", [limits, variable, body], None, self.since(sign))
+
+    def scripts(self, base: Node) -> Node:
+        """A subscript binds first, in whichever order the two were typed."""
+        lower: list[Node] = []
+        upper: list[tuple[str, list[Node]]] = []
+        raised_first = self.kind == "^"
+        while token := self.accept(*_POSTFIXES):
+            if len(upper) > MAX_NESTING:
+                raise FormulaError(TOO_DEEP, self.since(token))
+            if token.kind == "^":
+                upper += self.superscript()
+            elif token.kind != "_":
+                upper.append(("prime" if token.kind == "'" else "factorial", []))
+            elif lower:
+                raise FormulaError("a double subscript needs braces", self.since(token))
+            else:
+                lower = self.subscript()
+        if not lower and not upper:
+            return base
+        at = self.since(base)
+        node = Node("sub", [base, *lower], None, at) if lower else base
+        for kind, exponent in upper:
+            node = Node(kind, [node, *exponent], raised_first and bool(lower), at)
+        return node
+
+    def subscript(self) -> list[Node]:
+        opening = self.expect("{")
+        start, state = self.position, (self.depth, self.bar, self.in_integral)
+        self.bar, self.in_integral = "", False
+        try:
+            items = self.indices()
+        except FormulaError as error:
+            if error.cause == TOO_DEEP:
+                raise
+            self.position = start
+            items = [self.label(opening, error)]
+        self.depth, self.bar, self.in_integral = state
+        return items
+
+    def indices(self) -> list[Node]:
+        items: list[Node] = []
+        while not items or not self.accept("}"):
+            token, after = self.peek(), self.peek(1)
+            if token.kind == ":" and items and items[-1].kind == "number" and after.kind != "}":
+                raise self.surprise("an index")
+            if token.kind == ":" or token.text == "·" or (token.text == "*" and after.kind != "}"):
+                items.append(Node("colon", (), None, self.since(self.take())))
+            elif token.kind == "name" and after.text in "·*" and self.peek(2).kind == "}":
+                items += [self.atom(), Node("colon", (), None, self.since(self.take()))]
+            else:
+                items.append(self.condition())
+                if self.kind not in (",", ":", "}"):
+                    raise self.surprise("}")
+            self.accept(",")
+        return items
+
+    def label(self, opening: Token, error: FormulaError) -> Node:
+        """A script that is no expression, such as * or t|t-1."""
+        inside, depth = [], 1
+        while (depth := depth + (self.kind == "{") - (self.kind == "}")) and self.kind != "stop":
+            inside.append(self.take())
+        if not inside or self.kind == "stop" or any(t.kind == "unknown" for t in inside):
+            raise error
+        self.take()
+        at = self.since(opening)
+        letters = [Node("name", (), token.text, at) for token in inside if token.kind == "name"]
+        if all(token.kind == "word" for token in inside):
+            return Node("name", (), rf"\operatorname{{{''.join(t.text for t in inside)}}}", at)
+        return Node("label", letters, "".join(token.text for token in inside), at)
+
+    def superscript(self) -> list[tuple[str, list[Node]]]:
+        """The marks in one superscript: w^{*T} has a star and then a transpose."""
+        opening = self.expect("{")
+        marks: list[tuple[str, list[Node]]] = []
+        while not marks or self.kind != "}":
+            token, after = self.peek(), self.peek(1)
+            if token.kind in ("transpose", "dagger", "'"):
+                marks.append(("prime" if self.take().kind == "'" else token.kind, []))
+            elif token.kind == "-" and after.kind == "transpose":
+                self.position += 2
+                one = Node("number", (), "1", self.since(token))
+                marks += [("sup", [Node("neg", [one], None, one.at)]), ("transpose", [])]
+            elif token.text == "*" or (token.kind in ("+", "-", "perp") and after.kind == "}"):
+                marks.append(("sup", [Node("label", (), token.text, self.since(self.take()))]))
+            elif token.kind == "word" or (token.kind == "operator" and after.kind == "}"):
+                return [("sup", [self.label(opening, self.surprise("an exponent"))])]
+            else:
+                marks += self.exponent()
+        self.take()
+        return marks
+
+    def exponent(self) -> list[tuple[str, list[Node]]]:
+        outer = self.bar, self.in_integral
+        self.bar, self.in_integral = "", False
+        node = self.sum()
+        self.bar, self.in_integral = outer
+        if self.kind not in ("}", "transpose", "'"):
+            raise self.surprise("}")
+        match node:
+            case Node("run", (Node("group") as index, Node("name", _, "T") as last)):
+                return [("sup", [index]), ("sup", [last])]
+            case Node("sup", (Node("group", (Node("name"),)) as index, Node("name", _, "T") as t)):
+                return [("sup", [index]), ("sup", [t])]
+            case Node("transpose", (Node("group", (Node("name"),)) as index,)):
+                return [("sup", [index]), ("transpose", [])]
+        return [("sup", [node])]
+
+
+def _without_differential(body: Node) -> tuple[Node, Node] | None:
+    r"""The integrand and the variable of \frac{x\,dx}{1 + x^2}."""
+    match body:
+        case Node("frac", (Node("run", (*rest, Node("name", _, "d"), variable)) as top, bottom)):
+            return body.on(
+                [joined("run", rest or [Node("number", (), "1", top.at)]), bottom]
+            ), variable
+    return None
+
+
+class _Statements(_Expressions):
+    def statement(self) -> Node:
+        first = self.peek()
+        if self.accept_word("forall", "for"):
+            ranges = self.ranges()
+            self.accept(",", ":", ".", "break")
+            return Node("forall", [self.implication(), *ranges], None, self.since(first))
+        node = self.implication()
+        while True:
+            ahead = self.separators()
+            if self.peek(ahead).kind == "(" and ahead:
+                self.position += ahead + 1
+                self.accept_word(*_CONDITIONS, "for", "forall")
+                node = Node("where", [node, self.listed()], "if", self.since(first))
+                self.expect(")")
+                continue
+            word = self.peek(ahead)
+            if word.kind != "word" or word.text not in (*_CONDITIONS, "for", "forall"):
+                return node
+            self.position += ahead + 1
+            if word.text in ("for", "forall"):
+                node = Node("forall", [node, *self.ranges()], None, self.since(first))
+            else:
+                self.accept_word("that")
+                node = Node("where", [node, self.listed()], word.text, self.since(first))
+
+    def separators(self) -> int:
+        ahead = 0
+        while self.peek(ahead).kind in (",", ";", "break"):
+            ahead += 1
+        return ahead
+
+    def ranges(self) -> list[Node]:
+        """The variables after "for all", each alone or with its domain."""
+        self.accept_word(*_FILLERS)
+        found = [self.clause()]
+        while self.accept_word("and", "with", "such") or (
+            self.kind == "," and self.range_follows()
+        ):
+            self.accept(",")
+            self.accept_word("that", "forall")
+            found.append(self.clause())
+        return found
+
+    def range_follows(self) -> bool:
+        """Whether a comma is followed by another range, not by the statement itself."""
+        signs = sum(token.kind == "sign" for token in self.tokens[self.position :])
+        trailing = self.tokens[0].kind != "word"
+        return (
+            trailing or self.peek(1).text == "forall" or (signs > 1 and self.peek(2).text == "in")
+        )
+
+    def implication(self) -> Node:
+        if word := self.accept_word("if"):
+            premise = self.listed()
+            self.accept(",")
+            if not self.accept_word("then"):
+                raise self.surprise('"then"')
+            return Node("implies", [premise, self.listed()], None, self.since(word))
+        parts, links = [self.listed()], []
+        while arrow := self.accept("=>", "<=>") or self.accept_word("iff"):
+            parts.append(self.listed())
+            links.append(spanning("implies" if arrow.kind == "=>" else "iff", parts[-2:]))
+        return joined("and", links or parts)
+
+    def listed(self) -> Node:
+        """Statements parted by commas, "and" or "or"."""
+        options = [[self.clause()]]
+        while True:
+            ahead = self.separators()
+            after = self.peek(ahead)
+            if after.kind == "word" and after.text in ("and", "or"):
+                ahead += 1
+            elif not ahead or after.kind in ("stop", "=>", "<=>") or self.is_aside(ahead):
+                self.position += ahead * (after.kind in ("=>", "<=>"))
+                return joined("or", [joined("and", option) for option in options])
+            self.position += ahead
+            self.accept("break")
+            if after.text == "or":
+                options.append([])
+            options[-1].append(self.clause())
+
+    def is_aside(self, ahead: int) -> bool:
+        """Whether what follows is a side condition: prose, or a last bracket with a sign in it."""
+        if self.peek(ahead).kind == "word":
+            return self.peek(ahead).text not in ("the", "not")
+        rest, depth = self.tokens[self.position + ahead : -4], 0
+        for token in rest[:-1]:
+            if not (depth := depth + (token.kind in OPENING) - (token.kind in CLOSING)):
+                return False
+        return rest[0].kind == "(" and any(token.kind == "sign" for token in rest)
+
+    def clause(self) -> Node:
+        """Subjects, then signs and words: A, B ∈ ℝⁿˣⁿ symmetric."""
+        if word := self.accept_word("not"):
+            return Node("not", [self.condition()], None, self.since(word))
+        while self.accept_word("let", "the", "entries", "of"):
+            pass
+        subject = self.subjects()
+        if self.accept(":"):
+            if self.tokens[0].kind == "word" and self.tokens[0].text in ("for", "forall"):
+                self.position -= 1
+                return subject
+            self.name_space()
+            domain = self.sum()
+            self.expect("sign")
+            self.name_space()
+            node = spanning("signature", [subject, domain, self.sum()])
+        elif self.accept("perp"):
+            while self.accept("perp"):
+                pass
+            return spanning("quality", [spanning("list", [subject, self.sum()])], "independent")
+        else:
+            node = self.chain(subject, lists=True)
+        said = [node] if node is not subject else []
+        said += self.qualities(subject)
+        return joined("and", said or [subject])
+
+    def subjects(self) -> Node:
+        items = [self.sum()]
+        while self.kind == "," or (self.peek().text == "and" and self.kind == "word"):
+            if self.peek(1).kind not in _STARTS:
+                break
+            self.take()
+            items.append(self.sum())
+        return joined("list", items)
+
+    def qualities(self, subject: Node) -> list[Node]:
+        said: list[Node] = []
+        while True:
+            ahead = self.separators()
+            words = []
+            while (token := self.peek(ahead + len(words))).kind in ("word", "-", ",") or (
+                token.text in ("a", "rank")
+            ):
+                words.append(token.text)
+            length, quality = qualities.starting(words)
+            if not quality or (ahead and not said and self.peek(-1).kind == "word"):
+                return said
+            self.position += ahead
+            first = self.peek()
+            self.position += length
+            value = [self.sum()] if quality in qualities.WITH_VALUE else []
+            said.append(Node("quality", [subject, *value], quality, self.since(first)))
+
+    def condition(self) -> Node:
+        """An expression or a statement in which a comma ends it."""
+        options = [[self.chain(self.sum())]]
+        while word := self.accept_word("and", "or"):
+            if word.text == "or":
+                options.append([])
+            options[-1].append(self.chain(self.sum()))
+        return joined("or", [joined("and", option) for option in options])
+
+    def chain(self, first: Node, lists: bool = False) -> Node:
+        sides, signs = [first], []
+        while sign := self.accept("sign"):
+            signs.append("iid" if sign.text == "sim" and "iid" in sign.note.lower() else sign.text)
+            if sign.text == "sim" and self.accept_word("iid"):
+                signs[-1] = "iid"
+            between = lists and len(sides) == 1 and self.starts_list(first, sign.text)
+            if sign.text == "in":
+                self.name_space()
+            sides.append(self.subjects() if between else self.sum())
+            if sign.text == "=" and any(self.peek(k).kind == "dots" for k in (1, 3, 5)):
+                if self.kind == "," and not any(self.peek(k).kind == "sign" for k in (2, 4)):
+                    sides[-1], signs[-1] = self.values(sides[-1]), "in"
+        return spanning("chain", sides, tuple(signs)) if signs else first
+
+    def name_space(self) -> None:
+        """After ∈, a plain or bold R is the real numbers."""
+        token = self.peek()
+        if token.kind == "name" and (space := rf"\mathbb{{{names.letter(token.text)}}}") in SPACES:
+            if token.text[:8] != r"\mathcal" and (space[-2] != "S" or self.peek(1).kind in "_^"):
+                self.tokens[self.position] = token._replace(text=space)
+
+    def starts_list(self, first: Node, sign: str) -> bool:
+        """Whether this is 0 < p, q < 1, which bounds both."""
+        kinds = [self.peek(ahead).kind for ahead in range(4)]
+        ordered = sign in ("<", "<=") and self.peek(3).text in ("<", "<=")
+        return first.kind == "number" and ordered and kinds == ["name", ",", "name", "sign"]
+
+    def values(self, first: Node) -> Node:
+        """The set in i = 1, ..., n."""
+        items = [first]
+        while (len(items) < 2 or items[-2].kind != "dots") and self.peek(1).kind in _STARTS:
+            if not self.accept(",") and items[-1].kind != "dots":
+                break
+            items.append(self.sum())
+        return spanning("group", items, "SS" + "," * (len(items) - 1))

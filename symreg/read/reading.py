@@ -1,0 +1,249 @@
+"""From formulas to terms: try the usual reading, and others where its shapes do not fit."""
+
+from __future__ import annotations
+
+import heapq
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from symreg.read import algebra, calculus, functions, implied, names, statements, symbols
+from symreg.read.calls import Callers
+from symreg.read.choices import Choice, Choices, Doubt, Picks
+from symreg.read.context import Clash, Context, Findings
+from symreg.read.formula import Formula
+from symreg.read.grouping import grouped
+from symreg.read.kinds import S
+from symreg.read.scope import Scope, Statement, stems_in
+from symreg.read.syntax import TOO_DEEP, FormulaError, Misfit, Node
+from symreg.terms import Claim, Op, Term, build
+from symreg.terms.sizes import describe
+from symreg.terms.walk import conjuncts, subterms
+
+MAX_ATTEMPTS = 60  # at making the shapes fit
+MAX_STEPS = 60_000  # nodes that those attempts may build, together
+MAX_READINGS = 24
+_RULES = {**symbols.RULES, **algebra.RULES, **functions.RULES, **calculus.RULES, **statements.RULES}
+_SIZE_LETTERS = ("n", "N", "d", "D", "m", "M", "p", "K")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read some formulas. In `notes`, formulas stand between dollar signs."""
+
+    terms: tuple[Term, ...]
+    facts: tuple[Term, ...]
+    notes: tuple[str, ...]
+    inferred: frozenset[str]  # the names whose shapes were guessed
+    unspecified: frozenset[str]  # functions, and symbols that may be functions, with no definition
+    choices: dict[Choice, str] = field(compare=False, repr=False)
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(build.all_of(*self.terms), self.facts)
+
+
+class Reader:
+    """Reads some trees in a scope.
+
+    A `strict` reader takes in every assumption and allows no loose usage; the other kind takes
+    only the assumptions that the trees reach.
+    """
+
+    def __init__(self, scope: Scope, trees: Sequence[Node], strict: bool) -> None:
+        self.scope, self.trees, self.strict = scope, trees, strict
+        self.statements = (
+            scope.everything() if strict else scope.about(s for t in trees for s in stems_in(t))
+        )
+
+    def likeliest(self, picks: Picks | None = None) -> Reading:
+        """The reading with these picks and the fewest other departures from the usual."""
+        fixed = picks or {}
+        queue: list[tuple[int, int, int, Picks]] = [(0, 0, 0, fixed)]
+        seen = {frozenset(fixed.items())}
+        failures: list[tuple[Clash, Context]] = []
+        steps = 0
+        while queue and len(failures) < MAX_ATTEMPTS and steps < MAX_STEPS:
+            reached, _, _, picks = heapq.heappop(queue)
+            context = None
+            try:
+                context = self._context(picks)
+                return self._attempt(context)
+            except Clash as clash:
+                assert context
+                failures.append((clash, context))
+                steps += context.progress
+            except FormulaError:
+                if not failures:
+                    raise
+                continue
+            except RecursionError:
+                raise FormulaError(TOO_DEEP, self.trees[0].at) from None
+            if context.progress > -reached or len(picks) - len(fixed) < 2:
+                for other in self._neighbours(context.choices, picks):
+                    if frozenset(other.items()) not in seen:
+                        seen.add(frozenset(other.items()))
+                        heapq.heappush(queue, (-context.progress, len(other), len(seen), other))
+        clash, context = max(failures, key=lambda failure: failure[1].progress)
+        raise _explained(*(failures[0] if _is_certain(*failures[0]) else (clash, context)))
+
+    def _neighbours(self, choices: Choices, picks: Picks) -> Iterator[Picks]:
+        for choice, taken in reversed(choices.made.items()):
+            if choice not in picks and not (self.strict and choice.doubt is Doubt.LENIENT):
+                yield from ({**picks, choice: other} for other in choice.options if other != taken)
+
+    def others(self, first: Reading, *doubts: Doubt) -> Iterator[Reading]:
+        """The readings that differ from `first` in one or two choices of these kinds."""
+        changes = [
+            {choice: other}
+            for choice, taken in first.choices.items()
+            for other in choice.options
+            if choice.doubt in doubts and other != taken
+            if choice.doubt is not Doubt.SHAPE or other == S or taken == S
+        ]
+        changes.sort(key=lambda change: next(iter(change)).doubt is Doubt.SHAPE)
+        open_ = [change for change in changes if next(iter(change)).doubt is not Doubt.SHAPE]
+        pairs = [{**a, **b} for k, a in enumerate(open_) for b in open_[:k] if a.keys() != b.keys()]
+        scalars = {c: S.value for c in first.choices if c.doubt in doubts and S in c.options}
+        seen = {(first.terms, first.facts)}
+        for picks in [*open_, scalars, *pairs[:8], *changes[len(open_) :]][:MAX_READINGS]:
+            try:
+                reading = self.likeliest(picks)
+            except FormulaError:
+                continue
+            if (reading.terms, reading.facts) not in seen:
+                seen.add((reading.terms, reading.facts))
+                yield reading
+
+    def may_mean_more(self, name: str) -> bool:
+        """Whether an unspecified function may be a particular one, such as Φ or an entropy H."""
+        generic = names.in_font(name, "").partition("_")[0] in ("f", "g", "h")
+        return not (generic or self.scope.is_declared(name) or self.scope.is_function(name))
+
+    def _context(self, picks: Picks) -> Context:
+        choices = Choices(picks)
+        trees = [*self.trees, *(statement.tree for statement in self.statements)]
+        callers = Callers(trees, self.scope, choices)
+        goals = [grouped(tree, callers) for tree in self.trees]
+        assumptions: dict[Node, Node | FormulaError] = {}
+        for statement in self.statements:
+            try:
+                assumptions[statement.tree] = grouped(statement.tree, callers)
+            except FormulaError as error:
+                if self.strict:
+                    raise
+                assumptions[statement.tree] = error
+        return Context(_RULES, self.scope, choices, goals, assumptions)
+
+    def _attempt(self, context: Context) -> Reading:
+        """A first pass fixes the sizes that are open; a second builds the terms with them."""
+        while True:
+            terms = [context.meaning(tree) for tree in context.trees[: len(self.trees)]]
+            self._assume(context)
+            if not context.sizes.unsettled:
+                break
+            taken = context.usage.occurrences.keys() | context.usage.sizes
+            context.sizes.settle(_size_letters(context), taken)
+            context.found = Findings()
+        with context.blaming(context.trees[0]):
+            unsaid = [*implied.whole_numbers(context, terms), *implied.randomness(context, terms)]
+        found = context.found
+        facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
+        bounded = [fact for fact in facts if fact.op is Op.RELATION and fact.data[0] in "<>"]
+        evident = {side.data for fact in bounded for side in fact.args}
+        notes = (*_shape_notes(found, evident), *found.notes, *context.choices.notes())
+        guessed = frozenset(name.removesuffix("()") for name in found.guessed)
+        unspecified = frozenset(found.unspecified)
+        return Reading(tuple(terms), facts, notes, guessed, unspecified, context.choices.made)
+
+    def _assume(self, context: Context) -> None:
+        waiting: list[Statement] = self.statements
+        while ready := [s for s in waiting if self.strict or _is_reached(context, s)]:
+            waiting = [statement for statement in waiting if statement not in ready]
+            for statement in ready:
+                statements.assumed(context, statement)
+
+
+def _is_reached(context: Context, statement: Statement) -> bool:
+    if statement.head and statement.head.symbol.kind == "name":
+        return False  # a definition is taken in where its name is met
+    stems = context.found.stems
+    return any(names.folded(subject) in stems for subject in statement.subjects)
+
+
+def _size_letters(context: Context) -> list[Term]:
+    """The letters in the formula that may be a size which nothing else has fixed."""
+    found, fixed = context.found, context.sizes.fixed()
+    letters = [
+        term
+        for name in _SIZE_LETTERS
+        if (term := found.guessed.get(name)) and term.is_scalar
+        if term not in fixed and term not in found.counts
+    ]
+    return letters[:1]
+
+
+def _shape_notes(found: Findings, evident: set[str]) -> Iterator[str]:
+    groups: dict[str, list[str]] = {}
+    for name, term in found.guessed.items():
+        if term.op is Op.APPLY:
+            values = "" if term.is_scalar else f" with {describe(term.shape)} values"
+            yield f"${term.data}$ is any smooth function{values}"
+        elif not term.is_scalar or name not in evident:
+            groups.setdefault(describe(term.shape), []).append(f"${name.replace('#', 'i')}$")
+    for shape, group in groups.items():
+        many = len(group) > 1
+        shape = ("scalars" if many else "a scalar") if shape == "scalar" else shape
+        yield f"{', '.join(group)} {'are' if many else 'is'} {shape}"
+    for letter, end in found.ends.items():
+        yield f"${letter}$ runs up to {describe((end, end)).partition(' ×')[0]}"
+
+
+def _is_certain(clash: Clash, context: Context) -> bool:
+    """Whether the shapes that clash follow from what was declared."""
+    if not clash.operands:
+        return False
+    meanings = {
+        f.args[0].data: f.args[1] for f in context.found.facts.values() if f.op is Op.DEFINE
+    }
+    guessed = {name.removesuffix("()") for name in context.found.guessed}
+    for operand in clash.operands:
+        todo, seen = [operand], set()
+        while todo:
+            for part in subterms(todo.pop()):
+                if part.op not in (Op.SYMBOL, Op.MEMBER, Op.APPLY) or part.data in seen:
+                    continue
+                seen.add(part.data)
+                todo += [meanings[part.data]] if part.data in meanings else []
+                coefficient = part.is_scalar and (
+                    not operand.is_scalar or "multiply" in clash.cause
+                )
+                if part.data in guessed and (part.op is Op.APPLY or not coefficient):
+                    return False
+    return "?" not in clash.cause or not guessed
+
+
+def _explained(clash: Clash, context: Context) -> FormulaError:
+    cause = clash.cause
+    for place, unknown in enumerate(dict.fromkeys(re.findall(r"\?\d+", cause))):
+        cause = cause.replace(unknown, "rstu"[place % 4])
+    at = clash.args[1]
+    if _is_certain(clash, context):
+        return Misfit(cause, at)
+    guessed = [name.replace("#", "i").removesuffix("()") for name in context.found.guessed]
+    if guessed and clash.operands:
+        cause += f"; declare the shapes of {', '.join(guessed[:6])}"
+    return FormulaError(cause, at)
+
+
+def read(scope: Scope, *formulas: Formula) -> Reading:
+    """The likeliest reading. The formulas share the shapes that are inferred."""
+    return Reader(scope, [formula.parsed for formula in formulas], strict=False).likeliest()
+
+
+def readings(scope: Scope, *formulas: Formula) -> Iterator[Reading]:
+    """The likeliest reading, then the other reasonable ones. Raises only if none fits."""
+    reader = Reader(scope, [formula.parsed for formula in formulas], strict=False)
+    first = reader.likeliest()
+    yield first
+    yield from reader.others(first, *Doubt)

@@ -1,0 +1,308 @@
+"""What has been assumed so far: shapes, definitions and other facts, kept as syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from symreg.read import names, qualities
+from symreg.read.binders import shifted
+from symreg.read.calls import peeled
+from symreg.read.display import parse
+from symreg.read.formula import Formula, Head, head_of, plain_symbol, words_called
+from symreg.read.spellings import SPACES
+from symreg.read.syntax import FormulaError, Node, spanning, unwrapped, walk, whole_number
+
+_DEFINING = ("=", ":=", "equiv")
+_ASSERTIONS = ("chain", "quality", "signature", "or", "not", "implies", "iff", "forall", "where")
+
+
+class Declaration(NamedTuple):
+    """No sizes for a scalar, one for a column, two for a matrix; None where a size is not said."""
+
+    sizes: tuple[Node | None, ...]
+    origin: int = 1  # the number of the first entry
+
+
+class Statement(NamedTuple):
+    tree: Node
+    subjects: frozenset[str]  # the stems that it says something about
+    mentions: frozenset[str]
+    head: Head | None = None  # if it is a definition
+
+
+class Scope:
+    """Assumptions under which formulas are read. Their order does not matter."""
+
+    def __init__(self, assumptions: Iterable[str] = ()) -> None:
+        self.shapes: dict[str, Declaration] = {}
+        self.signatures: dict[str, tuple[Declaration | None, Declaration]] = {}
+        self.definitions: dict[str, Statement] = {}
+        self.statements: dict[str, tuple[Statement, ...]] = {}  # by each subject, folded
+        self._order: dict[Node, int] = {}
+        for text in assumptions:
+            self.assume(text)
+
+    def copy(self) -> Scope:
+        other = Scope()
+        other.shapes, other.signatures = dict(self.shapes), dict(self.signatures)
+        other.definitions, other.statements = dict(self.definitions), dict(self.statements)
+        other._order = self._order  # only ever added to
+        return other
+
+    def assume(self, text: str, override: bool = False) -> None:
+        """With `override`, a new shape or definition replaces the old one."""
+        self.add(parse(text), override)
+
+    def add(self, formula: Formula, override: bool = False) -> None:
+        self.add_tree(formula.parsed, override)
+
+    def add_tree(self, tree: Node, override: bool = False) -> None:
+        for part in list(_parts(tree)):
+            self._add(part, override)
+
+    def forget(self, name: str) -> None:
+        """Drop the shape, the definition and the facts of a name."""
+        for table in (self.shapes, self.signatures):
+            table.pop(name, None)
+        self._undefine(name)
+        for statement in self.statements.get(names.folded(name), ()):
+            keys = {names.key(node) for node in walk(statement.tree) if names.is_symbol(node)}
+            if name in statement.subjects or (name in keys and not statement.head):
+                self._remove(statement)
+
+    def is_declared(self, name: str) -> bool:
+        return name in self.shapes
+
+    def is_defined(self, name: str) -> bool:
+        return name in self.definitions
+
+    def is_array(self, name: str) -> bool:
+        return name in self.shapes and bool(self.shapes[name].sizes)
+
+    def is_function(self, name: str) -> bool:
+        definition = self.definitions.get(name)
+        defined = definition is not None and definition.head and definition.head.kind == "function"
+        return bool(defined) or name in self.signatures
+
+    def properties(self, name: str) -> set[str]:
+        """The words said of a symbol, such as "symmetric"."""
+        return {
+            statement.tree.data
+            for statement in self.statements.get(names.folded(name), ())
+            if statement.tree.kind == "quality" and name in statement.subjects
+            if statement.tree.data not in qualities.SHAPES
+        }
+
+    def everything(self) -> list[Statement]:
+        return self._sorted(s for group in self.statements.values() for s in group)
+
+    def about(self, stems: Iterable[str]) -> list[Statement]:
+        """The statements that may bear on these names, however indirectly."""
+        todo = list({names.folded(stem) for stem in stems})
+        seen, found = set(todo), []
+        while todo:
+            for statement in self.statements.get(todo.pop(), ()):
+                found.append(statement)
+                fresh = set(map(names.folded, statement.mentions)) - seen
+                seen |= fresh
+                todo += fresh
+        return self._sorted(found)
+
+    def _sorted(self, statements: Iterable[Statement]) -> list[Statement]:
+        distinct = {statement.tree: statement for statement in statements}
+        return sorted(distinct.values(), key=lambda statement: self._order[statement.tree])
+
+    def _add(self, tree: Node, override: bool) -> None:
+        if tree.kind not in _ASSERTIONS:
+            raise FormulaError(
+                "an assumption needs a relation, or a word such as symmetric", tree.at
+            )
+        subjects = mentions = stems_in(tree)
+        inner = tree.args[0] if tree.kind == "forall" else tree
+        head = None
+        if inner.kind == "signature":
+            return self._sign(inner)
+        if inner.kind == "quality" or inner.is_a("chain", ("in",), ("sim",), ("iid",)):
+            subjects = stems_in(inner.args[0])
+            self._declare_subjects(inner, override)
+        elif inner.kind == "chain" and inner.data[0] in _DEFINING:
+            head = head_of(inner.args[0])
+            if head and (listing := _listing(head, inner.args[1])):
+                if head.kind == "function":
+                    self.signatures[head.name] = None, listing
+                else:
+                    self.shapes[head.name] = listing
+                return None
+            if head and override and not self._is_circular(head, inner.args[1]):
+                self._undefine(head.name)
+            if head and (head.name in self.definitions or self._is_circular(head, inner.args[1])):
+                head = None
+            if head and inner is not tree and not _only_ranges(head, tree.args[1:]):
+                head = None
+            if head:
+                tree, subjects = inner, frozenset([names.stem(head.symbol)])
+        statement = Statement(tree, subjects, mentions, head)
+        if head:
+            self.definitions[head.name] = statement
+        self._order.setdefault(tree, len(self._order))
+        for subject in {names.folded(subject) for subject in subjects} or {""}:
+            self.statements[subject] = (*self.statements.get(subject, ()), statement)
+        return None
+
+    def _declare_subjects(self, tree: Node, override: bool) -> None:
+        if tree.kind == "chain":
+            shape = declared_by(tree.args[1]) if tree.data == ("in",) else None
+        elif tree.data in qualities.SHAPES:
+            sizes = _sizes(tree.args[1]) if tree.args[1:] else (None,) * qualities.SHAPES[tree.data]
+            shape = Declaration(sizes)
+        else:
+            shape = None
+        for item in listed(tree.args[0]):
+            symbol = plain_symbol(item)
+            if symbol and tree.kind == "quality" and tree.data == "function":
+                self.signatures.setdefault(names.spelled(symbol), (None, Declaration(())))
+            elif symbol and shape:
+                self._declare(symbol, shape, override)
+            elif shape and item.kind == "run" and (head := head_of(item)):
+                self.signatures[head.name] = None, shape
+
+    def _declare(self, symbol: Node, shape: Declaration, override: bool) -> None:
+        name = names.spelled(symbol)
+        old = self.shapes.get(name)
+        if old and None in shape.sizes and (not override or len(old.sizes) == len(shape.sizes)):
+            return
+        if old and override and repr(old.sizes) != repr(shape.sizes):
+            self.forget(name)
+        if not old or override or None in old.sizes:
+            self.shapes[name] = shape
+        if symbol.kind == "index" and (override or names.key(symbol) not in self.shapes):
+            self.shapes[names.key(symbol)] = shape
+
+    def _sign(self, tree: Node) -> None:
+        subject, domain, values = tree.args
+        result = declared_by(values)
+        if result is None or not all(map(names.is_symbol, listed(subject))):
+            raise FormulaError(r"expected a function's spaces, as in f: \R^n \to \R", domain.at)
+        for function in listed(subject):
+            for name in (names.spelled(function), names.key(function)):
+                self.signatures[name] = declared_by(domain), result
+
+    def _is_circular(self, head: Head, body: Node) -> bool:
+        own = {head.name, names.spelled(head.symbol)}
+        own |= {names.stem(head.symbol)} if head.kind == "family" else set()
+        todo, seen = [body], set(head.parameters if head.kind == "function" else ())
+        while todo:
+            for name in _spellings(todo.pop()) - seen:
+                seen.add(name)
+                if name in own:
+                    return True
+                if definition := self.definitions.get(name):
+                    if definition.head and definition.head.kind == "function":
+                        seen |= own & set(definition.head.parameters)
+                    todo.append(definition.tree.args[1])
+        return False
+
+    def _undefine(self, name: str) -> None:
+        if name in self.definitions:
+            self._remove(self.definitions[name])
+
+    def _remove(self, statement: Statement) -> None:
+        if statement.head:
+            self.definitions.pop(statement.head.name, None)
+        for subject in map(names.folded, statement.subjects):
+            self.statements[subject] = tuple(
+                other for other in self.statements[subject] if other is not statement
+            )
+
+
+def stems_in(tree: Node) -> frozenset[str]:
+    return frozenset({node.data for node in walk(tree) if node.kind == "name"} | words_called(tree))
+
+
+def listed(node: Node) -> tuple[Node, ...]:
+    return node.args if node.kind == "list" else (node,)
+
+
+def declared_by(space: Node) -> Declaration | None:
+    """The shape of the members of a set, such as ℝⁿ, [0, 1] or 𝕊ⁿ₊."""
+    core, layers = peeled(space)
+    if core.kind != "group" and core.data not in SPACES:
+        return None
+    powers = [layer.args[1] for layer in layers if layer.kind == "sup"]
+    sizes = tuple(size for power in powers if power.kind != "label" for size in _sizes(power))
+    return Declaration(sizes * 2 if core.kind == "name" and "S" in core.data else sizes)
+
+
+def _sizes(power: Node) -> tuple[Node, ...]:
+    items = power.args if power.kind == "run" else (power,)
+    cuts = [-1, *(k for k, item in enumerate(items) if item.is_a("infix", "×")), len(items)]
+    if len(cuts) == 2 and len(items) == 3 and items[1].is_a("name", "x"):
+        cuts = [-1, 1, 3]
+    parts = [items[start + 1 : end] for start, end in zip(cuts, cuts[1:])]
+    if len(parts) > 2:
+        raise FormulaError("only vectors and matrices are understood, not tensors", power.at)
+    if power.kind == "sum" and any(node.is_a("infix", "×") for node in walk(power)):
+        raise FormulaError(r"put brackets round each size, as in (n + 1) \times d", power.at)
+    return tuple(part[0] if len(part) == 1 else spanning("run", part) for part in parts)
+
+
+def _parts(tree: Node) -> Iterator[Node]:
+    """The statements that an assumption is made of, each about as few symbols as it can be."""
+    if tree.kind == "and":
+        for part in tree.args:
+            yield from _parts(part)
+    elif tree.is_a("where", "where", "with"):
+        yield from _parts(spanning("and", tree.args))
+    elif tree.kind == "forall":
+        yield from (tree.on([part, *tree.args[1:]]) for part in _parts(tree.args[0]))
+    elif tree.kind == "chain" and len(tree.args) > 2:
+        for left, sign, right in zip(tree.args, tree.data, tree.args[1:]):
+            yield from _parts(spanning("chain", [left, right], (sign,)))
+    elif tree.is_a("chain", ("=:",)):
+        yield Node("chain", tree.args[::-1], (":=",), tree.at)
+    elif tree.is_a("chain", ("in",)) and tree.args[0].kind == "list":
+        items = tree.args[0].args
+        whole = any(item.kind == "dots" for item in items)
+        yield from [tree] if whole else (tree.on([item, tree.args[1]]) for item in items)
+    else:
+        yield tree
+
+
+def _only_ranges(head: Head, ranges: tuple[Node, ...]) -> bool:
+    """Whether "for all ..." only names the head's own parameters and their sets."""
+    subjects = [part.args[0] if part.is_a("chain", ("in",)) else part for part in ranges]
+    return all(item.data in head.parameters for subject in subjects for item in listed(subject))
+
+
+def _spellings(tree: Node) -> set[str]:
+    found, indexed = words_called(tree), set()
+    for node in walk(tree):
+        if node.kind == "index":
+            indexed.add(node.args[0])
+            found |= {names.key(node), names.spelled(node)}
+        elif node.kind == "name" and node not in indexed:
+            found.add(node.data)
+    return found
+
+
+def _listing(head: Head, body: Node) -> Declaration | None:
+    """The shape that w = (w_0, ..., w_n)ᵀ declares: it names entries and defines nothing."""
+    core, _ = peeled(body)
+    core = unwrapped(core)
+    if core.kind not in ("group", "grid") or len(core.args) < 2 or head.symbol.kind != "name":
+        return None
+    if core.kind == "grid" and core.data not in (1, len(core.args)):
+        return None
+    entries = [item.args[0] if item.kind == "run" else item for item in core.args]
+    plain = names.in_font(head.name, "")
+    if not all(
+        entry.kind == "dots" or (entry.kind == "index" and names.key(entry) == plain + "_{#}")
+        for entry in entries
+    ):
+        return None
+    first, last = (entry.args[-1] if entry.args else entry for entry in (entries[0], entries[-1]))
+    origin = whole_number(first)
+    if origin not in (0, 1) or last.kind == "dots":
+        return None
+    return Declaration((shifted(last, 1 - origin),), origin)

@@ -1,0 +1,223 @@
+"""How authors spell things. A new spelling of something already known is one entry here."""
+
+
+def _table(spellings: dict[str, str]) -> dict[str, str]:
+    return {spelling: meaning for meaning, all_ in spellings.items() for spelling in all_.split()}
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+GREEK = _commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi"
+    " pi varpi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega"
+    " Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+LETTERS = {letter: letter for letter in GREEK} | _table(
+    {
+        r"\ell": r"\ell ℓ",
+        r"\epsilon": r"\eps ϵ",
+        r"\varepsilon": "ε",
+        r"\phi": "ϕ",
+        r"\lambda": "λ",
+        r"\Lambda": r"Λ \varLambda",
+        r"\Sigma": r"\varSigma",
+        r"\Phi": r"\varPhi",
+        r"\mathbb{R}": r"\R \Reals \reals \RR",
+        r"\mathbb{N}": r"\N \NN",
+        r"\mathbb{Z}": r"\Z \ZZ",
+        r"\mathbb{1}": r"\one \ind",
+    }
+)
+SPACES = tuple(rf"\mathbb{{{x}}}" for x in "RNZS")
+
+SIGNS = _table(
+    {
+        "=": r"= ==",
+        "!=": r"\ne \neq ≠",
+        "<": r"< \lt",
+        "<=": r"<= \le \leq \leqslant \leqq ≤ ⩽",
+        ">": r"> \gt",
+        ">=": r">= \ge \geq \geqslant \geqq ≥ ⩾",
+        "<<": r"\prec ≺",
+        "<<=": r"\preceq \preccurlyeq ⪯ ≼",
+        ">>": r"\succ ≻",
+        ">>=": r"\succeq \succcurlyeq ⪰ ≽",
+        ":=": r":= \coloneqq \coloneq \triangleq \doteq \defeq ≔ ≜",
+        "=:": r"=: \eqqcolon",
+        "equiv": r"\equiv ≡",
+        "approx": r"\approx \simeq \cong \approxeq \thickapprox ≈ ≃ ≅",
+        "gets": r"\gets \leftarrow \longleftarrow ←",
+        "to": r"\to \rightarrow \longrightarrow \mapsto \downarrow \searrow \uparrow \nearrow → ↦",
+        "propto": r"\propto ∝",
+        "in": r"\in ∈",
+        "sim": r"\sim ∼",
+        "other": r"\ll \gg \subset \subseteq \supset \supseteq \notin \lesssim \gtrsim \asymp"
+        r" \ni \leftrightarrow \rightsquigarrow \nless \ngtr \nleq \ngeq ≪ ≫ ⊂ ⊆ ∉",
+    }
+)
+INFIXES = _table(
+    {
+        "·": r"\cdot \cdotp \centerdot \bullet · ⋅ ∙",
+        "×": r"\times ×",
+        "*": r"* \ast \star ∗ ⋆",
+        "/": r"/ \div \slash ÷ ∕",
+        "⊙": r"\odot \circ ⊙ ∘",
+        "⊘": r"\oslash ⊘",
+        "⊗": r"\otimes ⊗",
+        "∩": r"\cap ∩",
+        "∪": r"\cup ∪",
+        "∖": r"\setminus \backslash ∖",
+    }
+)
+# Each of these is a kind of token.
+MARKS = _table(
+    {
+        **{mark: mark for mark in "+(),;!"},
+        "-": "- − – — ‐",
+        "[": r"[ \lbrack",
+        "]": r"] \rbrack",
+        r"\{": r"\{ \lbrace",
+        r"\}": r"\} \rbrace",
+        "⟨": r"\langle ⟨ 〈",
+        "⟩": r"\rangle ⟩ 〉",
+        "⌊": r"\lfloor ⌊",
+        "⌋": r"\rfloor ⌋",
+        "⌈": r"\lceil ⌈",
+        "⌉": r"\rceil ⌉",
+        "|": r"| \vert \mid ∣",
+        "|(": r"\lvert",
+        "|)": r"\rvert",
+        "‖": r"\| \Vert \parallel ‖ ∥",
+        "‖(": r"\lVert",
+        "‖)": r"\rVert",
+        ":": r": \colon",
+        ".": ".",
+        "'": r"' \prime ′ ’",
+        "transpose": r"\top \intercal ⊤ ⊺",
+        "dagger": r"\dagger \dag †",
+        "perp": r"\perp \bot \indep ⊥ ⟂ ⫫",
+        "dots": r"... \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm … ⋯",
+        "infinity": r"\infty ∞",
+        "over": r"\over",
+        "choose": r"\choose",
+        "=>": r"\Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹",
+        "<=>": r"\Leftrightarrow \iff \Longleftrightarrow ⇔ ⟺",
+        "&": "&",
+        "row": r"\\ \cr \newline",
+        "quad": r"\quad \qquad",
+    }
+)
+OPENING = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉"}
+OPENING |= {"|(": "|)", "‖(": "‖)", "begin": "end"}
+CLOSING = frozenset(OPENING.values())
+
+# Written \name, \operatorname{name}, \mathrm{name} or plainly, in any case.
+NAMED_OPERATORS = _table(
+    {
+        **{name: name for name in "exp log det diag vec max min lim sup inf erf".split()},
+        **{name: name for name in "sin cos tan sinh cosh tanh arcsin arccos arctan".split()},
+        **{name: name for name in "argmin argmax rank sqrt abs floor ceil".split()},
+        **{name: name for name in "cot sec csc sech softmax softplus logit logdet".split()},
+        **{name: name for name in "relu arg".split()},
+        "log": "log ln",
+        "sign": "sign sgn",
+        "tr": "tr trace",
+        "sigmoid": "sigmoid sigm expit logistic",
+        "logsumexp": "logsumexp lse",
+        "Var": "var",
+        "Cov": "cov",
+        "Corr": "corr cor",
+        "SD": "sd std",
+        "P": "pr prob",
+    }
+)
+OPERATORS = _table(
+    {
+        "sum": r"\sum ∑",
+        "prod": r"\prod ∏",
+        "int": r"\int ∫",
+        "nabla": r"\nabla \grad ∇",
+        "partial": r"\partial ∂",
+        "E": r"\E \EE \mathbb{E}",
+        "Var": r"\mathbb{V}",
+        "P": r"\P \mathbb{P}",
+    }
+)
+WORD_COMMANDS = _table(
+    {
+        "forall": r"\forall ∀",
+        "and": r"\land \wedge \& ∧",
+        "or": r"\lor \vee ∨",
+        "not": r"\neg \lnot ¬",
+    }
+)
+# Prose that may stand in a formula without \text.
+WORDS = frozenset(
+    "and or not for all any every each where with when whenever if iff then otherwise else is are"
+    " has have the of an be let such that entries columns rows mean variance covariance"
+    " symmetric skew antisymmetric diagonal orthogonal orthonormal invertible nonsingular non"
+    " singular positive negative definite semidefinite semi full column row rank random"
+    " independent identically distributed iid mutually uncorrelated variable variables vector"
+    " vectors matrix matrices scalar scalars square real number numbers integer integers natural"
+    " constant constants fixed deterministic nonnegative nonzero zero unit idempotent upper lower"
+    " triangular psd spd probability smooth differentiable twice function functions standard"
+    " normal".split()
+)
+
+FONTS = _table(
+    {
+        "bold": r"\mathbf \boldsymbol \bm \pmb \bold \textbf \mathbfit \symbf \boldmath",
+        r"\mathbb": r"\mathbb \Bbb \mathds \mathbbm",
+        r"\mathcal": r"\mathcal \mathscr",
+        r"\mathfrak": r"\mathfrak",
+        "upright": r"\mathrm \mathsf \mathtt \mathit \operatorname \mathop \mathnormal",
+        "text": r"\text \textrm \textnormal \textit \textsf \texttt \textup \textsc \mbox \hbox"
+        r" \emph \intertext",
+    }
+)
+SWITCHES = {r"\bf": "bold", r"\cal": r"\mathcal"} | _table({"upright": r"\rm \sf \it \tt"})
+ACCENTS = _table(
+    {
+        r"\hat": "\\hat \\widehat \N{COMBINING CIRCUMFLEX ACCENT}",
+        r"\tilde": "\\tilde \\widetilde \N{COMBINING TILDE}",
+        r"\bar": "\\bar \\overline \N{COMBINING MACRON} \N{COMBINING OVERLINE}",
+        r"\vec": r"\vec \overrightarrow",
+        **{name: name for name in _commands("dot ddot check breve")},
+    }
+)
+FRACTIONS = _table(
+    {
+        "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
+        "binom": r"\binom \dbinom \tbinom",
+    }
+)
+FENCED = {r"\norm": ("‖(", "‖)"), r"\abs": ("|(", "|)")}
+SIZED = _table(
+    {
+        "(": r"\left \bigl \Bigl \biggl \Biggl \mleft",
+        ")": r"\right \bigr \Bigr \biggr \Biggr \mright",
+        "": r"\big \Big \bigg \Bigg \middle \bigm \Bigm",
+    }
+)
+GAPS = _commands(", ; : > thinspace medspace thickspace enspace space") | {"\\ ", "\\\n", "~"}
+IGNORED = _commands(
+    "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hfill"
+    " small footnotesize scriptsize tiny large Large normalsize qed qedhere pause allowbreak"
+    " negthinspace strut mathstrut hline [ ] ( ) /"
+) | {"$"}
+# Dropped with their argument.
+ASIDES = _commands("label tag color hspace vspace phantom hphantom vphantom eqref ref")
+# Only the last argument counts; the number says how many come before it.
+WRAPPERS = dict.fromkeys(
+    _commands(
+        "boxed underline underbrace overbrace smash mathclap mathrlap mathllap ensuremath"
+        " mathrel mathbin mathord cancel bcancel alert lefteqn substack"
+    ),
+    0,
+) | dict.fromkeys(_commands("textcolor colorbox"), 1)
+STACKS = {r"\overset": "^", r"\stackrel": "^", r"\underset": "_"}
+GRIDS = frozenset(
+    "matrix bmatrix pmatrix Bmatrix vmatrix Vmatrix smallmatrix array cases dcases".split()
+)

@@ -1,0 +1,162 @@
+"""A census of how some statements use their symbols."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from symreg.read import names
+from symreg.read.binders import BINDERS
+from symreg.read.calls import peeled
+from symreg.read.formula import indices_of
+from symreg.read.marks import is_index_letter, offset
+from symreg.read.scope import Declaration, Scope, declared_by, listed
+from symreg.read.syntax import Node, unwrapped, walk, whole_number
+
+
+def relatives(name: str) -> list[str]:
+    """The names whose parts an indexed `name` may be: for x, these are x, bold x, X and bold X."""
+    bold = names.in_font(name, "bold")
+    found = [name, bold, names.capital(name), names.capital(bold), rf"\vec{{{name}}}"]
+    return list(dict.fromkeys([*found, names.capital(names.in_font(name, ""))]))
+
+
+class Usage:
+    def __init__(self, goals: list[Node], assumptions: list[Node], scope: Scope) -> None:
+        self.scope = scope
+        self.bare: set[str] = set()  # keys that stand on their own, outside a declaration
+        self.occurrences: dict[str, int] = defaultdict(int)
+        self.uses: dict[str, list[Node]] = defaultdict(list)  # the indexed symbols, by key
+        self.counters: set[str] = set()  # letters that a sum or a "for all" runs through
+        self.varied: set[str] = set()  # keys that are differentiated by
+        self.from_zero: set[str] = set()
+        self.summed: set[str] = set()
+        self.calls: dict[str, Node] = {}
+        self.shapes: dict[str, Declaration] = {}  # declared under a min or after a "for all"
+        self.averages: set[str] = set()  # the subscripts of expectations
+        self.unbounded = False  # whether some sum leaves its last value unsaid
+        self._differentiated: list[Node] = []
+        for tree in (*goals, *assumptions):
+            self._visit(tree, {})
+        self.transposes = any(node.kind == "transpose" for node in walk(*goals, *assumptions))
+        self.in_goal = {node.data for node in walk(*goals) if node.kind == "name"}
+        self.sizes = self._sizes()
+        self.families = self._families(assumptions)
+        self.dependents = self._dependents()
+
+    def _visit(self, node: Node, starts: dict[str, Node]) -> None:
+        kind, parts = node.kind, node.args
+        if kind == "name":
+            self.bare.add(node.data)
+            self.occurrences[node.data] += 1
+            return
+        if kind == "index" and names.is_symbol(node):
+            self.bare.add(names.key(node))
+            return self._indexed(node, starts)
+        if kind == "sup" and parts[1].is_a("name", "T"):
+            parts = parts[:1]
+        elif kind == "chain" and node.data == ("in",) and (shape := declared_by(parts[1])):
+            parts = self._declaration(node, shape, starts)
+        elif kind == "call":
+            self.calls.setdefault(names.spelled(parts[0]), node)
+            for index in indices_of(parts[0]):
+                self._count(names.key(parts[0]), index, starts)
+            parts = parts[1:]
+        elif kind == "derivative":
+            self._differentiated.append(node)
+            self.varied |= {names.key(v) for v in parts[1:] if names.is_symbol(v)}
+        elif kind == "under":
+            self.averages.add(repr(parts[1:]))
+            parts = parts[:1]
+        elif kind == "forall":
+            self.counters |= {part.data for part in walk(*parts[1:]) if is_index_letter(part)}
+        elif kind in BINDERS and parts[0].kind == "name":
+            if kind in ("bigsum", "spread") or (kind == "extremum" and is_index_letter(parts[0])):
+                self.counters.add(parts[0].data)
+                self.unbounded |= kind == "extremum" or parts[3].kind == "none"
+                starts = {**starts, parts[0].data: parts[2]}
+        for part in parts:
+            self._visit(part, starts)
+
+    def _declaration(self, node: Node, shape: Declaration, starts: dict[str, Node]) -> list[Node]:
+        for subject in listed(node.args[0]):
+            if not names.is_symbol(subject):
+                self._visit(subject, starts)
+            elif subject.kind == "index":
+                self._indexed(subject, starts)
+            else:
+                self.shapes.setdefault(subject.data, shape)
+        return [node.args[1]]
+
+    def _indexed(self, node: Node, starts: dict[str, Node]) -> None:
+        key = names.key(node)
+        self.uses[key].append(node)
+        self.occurrences[names.stem(node)] += 1
+        if node.args[0].kind == "index":
+            self._indexed(node.args[0], starts)
+        for index in node.args[1:]:
+            self._count(key, index, starts)
+
+    def _count(self, key: str, index: Node, starts: dict[str, Node]) -> None:
+        self._visit(index, starts)
+        letter, step = offset(index) or ("", 0)
+        if letter in starts:
+            self.summed.add(key)
+            if (first := whole_number(starts[letter])) is not None and first + step == 0:
+                self.from_zero.add(key)
+
+    def _sizes(self) -> set[str]:
+        """The letters in the declared shapes of what is mentioned."""
+        mentioned = [*self.shapes, *self.bare, *self.uses]
+        mentioned += [other for key in self.uses for other in relatives(key.partition("_")[0])]
+        shapes = [self.scope.shapes.get(name) or self.shapes.get(name) for name in mentioned]
+        sides = {side for shape in shapes if shape for side in shape.sizes if side}
+        return {node.data for node in walk(*sides) if node.kind == "name"}
+
+    def _families(self, assumptions: list[Node]) -> set[str]:
+        """The keys whose indices vary. The others, such as a lone σ_n, are only names."""
+        assumed = [node for node in walk(*assumptions) if node.kind == "index"]
+        while True:
+            found = {key for key, nodes in self.uses.items() if self._varies(nodes)}
+            running = {
+                index.data
+                for node in assumed
+                if names.key(node) in found or self._has_parent(node)
+                for index in node.args[1:]
+                if is_index_letter(index) and index.data not in "nm"
+            }
+            if running <= self.counters:
+                return found
+            self.counters |= running
+
+    def _varies(self, nodes: list[Node]) -> bool:
+        indices = [index for node in nodes for index in indices_of(node)]
+        if any(index.args or index.data in self.counters for index in indices):
+            return True
+        spellings = set(map(names.spelled, nodes))
+        shapes = {repr(self.scope.shapes[name]) for name in spellings if name in self.scope.shapes}
+        return len(spellings) > 1 and len(shapes) < 2 and any(map(is_index_letter, indices))
+
+    def _has_parent(self, node: Node) -> bool:
+        return any(
+            self.scope.is_array(name) or name in self.bare for name in relatives(names.stem(node))
+        )
+
+    def _dependents(self) -> dict[str, list[Node]]:
+        """For an undefined symbol such as the L of ∂L/∂w, what it is a function of."""
+        found: dict[str, dict[str, Node]] = defaultdict(dict)
+        for node in self._differentiated:
+            body = unwrapped(node.args[0])
+            if not names.is_symbol(body):
+                continue
+            name = names.stem(body)
+            if self.scope.is_defined(name) or self.scope.is_defined(names.key(body)):
+                continue
+            if self.scope.is_function(name) or name in self.calls:
+                continue
+            if self.scope.is_declared(name) and self.occurrences[name] == 1:
+                continue
+            for variable in (peeled(part)[0] for part in node.args[1:]):
+                if names.is_symbol(variable) and names.folded(names.stem(variable)) != names.folded(
+                    name
+                ):
+                    found[name][names.spelled(variable)] = variable
+        return {name: list(variables.values()) for name, variables in found.items()}

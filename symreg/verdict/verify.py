@@ -1,0 +1,71 @@
+"""Judge one claim, typed as LaTeX or given as SymPy expressions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from symreg.errors import InputError, ShapeError
+from symreg.read import Doubt, FormulaError, Misfit, Reader, Reading, claim_reader, facts_about
+from symreg.show import plain
+from symreg.terms import Claim
+from symreg.verdict.judge import Verdict, judge
+from symreg.verdict.status import Status
+
+MAX_OTHER_READINGS = 3
+
+
+def verify(claim: object, assume: Iterable[str] | str = ()) -> Verdict:
+    r"""Prove or refute a claim under some assumptions.
+
+    `claim` is LaTeX, such as r"(AB)^T = B^T A^T", a pair of SymPy expressions or a SymPy
+    relation. Each assumption is LaTeX, such as r"A \in \mathbb{R}^{n \times n} symmetric".
+    Raises InputError for what cannot be read.
+    """
+    assumptions = [assume] if isinstance(assume, str) else list(assume)
+    if not all(isinstance(assumption, str) for assumption in assumptions):
+        raise InputError(r'each assumption must be a string of LaTeX, such as "x > 0"')
+    if not isinstance(claim, str):
+        return _verify_sympy(claim, assumptions)
+    reader = claim_reader(claim, assumptions)
+    try:
+        reading = reader.likeliest()
+    except Misfit as misfit:
+        if misfit.source != claim:
+            raise FormulaError(f"in an assumption: {misfit.cause}", misfit.args[1]) from None
+        return Verdict(Status.REFUTED, None, reason=misfit.cause)
+    verdict = replace(judge(reading.claim), reading=tuple(map(_unicode, reading.notes)))
+    if verdict.status is Status.REFUTED and (doubt := _doubt(reader, reading)):
+        return replace(verdict, status=Status.UNKNOWN, counterexample=None, reason=_unicode(doubt))
+    return verdict
+
+
+def _doubt(reader: Reader, reading: Reading) -> str | None:
+    """Why a counterexample may not be one to what the author meant."""
+    if unknown := sorted(filter(reader.may_mean_more, reading.unspecified)):
+        listed = ", ".join(f"${name}$" for name in unknown)
+        return f"it fails for an arbitrary {listed}; define it in an assumption"
+    for other, _ in zip(reader.others(reading, Doubt.GROUPING), range(MAX_OTHER_READINGS)):
+        if judge(other.claim).status in (Status.PROVED, Status.TESTED):
+            changes = "; ".join(note for note in other.notes if note not in reading.notes)
+            return f"it is ambiguous: it fails as read, but holds if {changes}"
+    return None
+
+
+def _verify_sympy(expressions: object, assumptions: list[str]) -> Verdict:
+    from symreg.terms.sympy_bridge import claim_from_sympy
+
+    try:
+        claim = claim_from_sympy(expressions)
+    except ShapeError as error:
+        return Verdict(Status.REFUTED, None, reason=str(error))
+    if not assumptions:
+        return judge(claim)
+    reading = facts_about(claim, assumptions)
+    verdict = judge(Claim(claim.goal, (*claim.facts, *reading.facts)))
+    return replace(verdict, reading=tuple(map(_unicode, reading.notes)))
+
+
+def _unicode(note: str) -> str:
+    return re.sub(r"\$([^$]*)\$", lambda formula: plain(formula[1]), note)

@@ -81,7 +81,7 @@ def expander(facts: Iterable[Term]) -> Callable[[Term], Term]:
 
 def instance(statement: Term, *values: Term) -> Term:
     """What a FORALL says of these values: its conclusion, if they lie in its domain."""
-    domains = []
+    domains: list[Term] = []
     for value in values:
         variable, body, domain = statement.args
         _, value = build.equal(variable, value).args

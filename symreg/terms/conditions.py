@@ -137,15 +137,15 @@ def smoothness(term: Term, variable: Term) -> Iterator[Term]:
         case Term(Op.NORM):
             yield relation(term, "!=", ZERO)
         case Term(Op.POW, (base, exponent)) if base.is_scalar and base is not build.E:
-            value = build.value_of(exponent)
-            if variable in exponent.free or (value is not None and value.denominator != 1):
+            literal = build.value_of(exponent)
+            if variable in exponent.free or (literal is not None and literal.denominator != 1):
                 yield relation(base, ">", ZERO)
-            elif value is None:
+            elif literal is None:
                 yield build.any_of(has(exponent, "integer"), relation(base, ">", ZERO))
         case Term(Op.FUNCTION, args, "max" | "min") | Term(Op.RELATION, args):
             spread = [_filled(a, term) for a in args]
-            for k, a in enumerate(spread):
-                gaps = (build.sub(a, b) if b is not ZERO else a for b in spread[:k])
+            for place, a in enumerate(spread):
+                gaps = (build.sub(a, b) if b is not ZERO else a for b in spread[:place])
                 yield from (_nowhere_zero(gap) for gap in gaps if variable in gap.free)
     for arg in term.args:
         yield from smoothness(arg, variable)

@@ -44,6 +44,20 @@ def attained(world: World, goal: Term) -> Iterator[Plan]:
         rest = (world, _replaced(goal, extremum, value))
         for best in _is_least(world, inside, v, loss, point, allowed, extremum.op in PLACES):
             yield [(world, feasible), rest, *best]
+    if other is None or extremum.op not in PLACES:
+        # With no formula for the point, it still has a name, and no point does better.
+        u = world.attempt.fresh(v.shape)
+        least = build.for_all(v, relation(substitute(loss, {v: u}), "<=", loss), build.all_of(*allowed))
+        value = u if extremum.op in PLACES else substitute(body, {v: u})
+        if _is_finite(domain, v):
+            facts = [substitute(c, {v: u}) for c in allowed]
+            yield [(world.branch(*facts, least), _replaced(goal, extremum, value))]
+
+
+def _is_finite(domain: Term, v: Term) -> bool:
+    parts = list(conjuncts(domain))
+    ends = [any(p.op is Op.RELATION and p.data == "<=" and p.args[k] is v for p in parts) for k in (0, 1)]
+    return build.has(v, "integer") in parts and all(ends)
 
 
 def _outermost(term: Term) -> Term | None:

@@ -9,7 +9,7 @@ from symreg.prove.methods.plan import Plan, against_zero, any_index, scalar_gap
 from symreg.prove.normal import scalars, sums
 from symreg.prove.normal.world import World
 from symreg.prove.poly import Poly
-from symreg.terms import Op, Term, build
+from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO, relation
 from symreg.terms.conditions import conditions
 from symreg.terms.walk import contains, substitute
@@ -40,10 +40,12 @@ def by_parts(world: World, goal: Term) -> Iterator[Plan]:
         left.data,
     ) and left.data in INCREASING:
         yield [(world, relation(left.args[0], sign, right.args[0]))]
+    elif left.is_scalar and any(scalars.is_call(s, "log") and contains(s, Op.SUM) for s in goal.args):
+        yield [(world, relation(build.function("exp", left), sign, build.function("exp", right)))]
     elif left.is_scalar and contains(goal, Op.NORM, Op.FUNCTION):
-        a, b = map(world.scalar, goal.args)
-        large = [b] if "<" in sign else [a] if ">" in sign else [a, b]
-        roots = any(k % 1 or scalars.is_call(x, "abs") for p in (a, b) for m in p for x, k in m)
+        sides = list(map(world.scalar, goal.args))
+        large = sides[1:] if "<" in sign else sides[:1] if ">" in sign else sides
+        roots = any(k % 1 or scalars.is_call(x, "abs") for p in sides for m in p for x, k in m)
         if roots and all(world.is_(side, ">=") for side in large):
             yield [(world, relation(build.power(left, 2), sign, build.power(right, 2)))]
 
@@ -85,24 +87,27 @@ def _merged(world: World, entries: World, poly: Poly, sign: str) -> Iterator[Pla
     if not most or prod(map(factorial, most.values())) > MAX_ORDERINGS:
         return
     new = {span: [any_index(world, *span) for _ in range(count)] for span, count in most.items()}
-    terms = []
-    for indices, body in pieces:
-        own = [[i for i in indices if entries.ranges[i] == span] for span in new]
-        # A term with fewer indices is spread evenly over the others.
-        spread = [build.power(_count(span), len(mine) - most[span]) for span, mine in zip(new, own)]
-        for ordering in product(*(permutations(i for i, _ in pairs) for pairs in new.values())):
-            names = dict(chain(*map(zip, own, ordering)))
-            terms.append(build.mul(substitute(body.term, names), *spread))
-    part = against_zero(build.add(*terms), sign)
-    yield [
-        _where_defined(
-            world, part, build.all_of(*(fact for pairs in new.values() for _, fact in pairs))
-        )
-    ]
+    inside = build.all_of(*(fact for pairs in new.values() for _, fact in pairs))
+    for pad in (_spread_evenly, _on_the_diagonal)[: 1 + (sign != "=" and max(most.values()) > 1)]:
+        terms = []
+        for indices, body in pieces:
+            own = [[i for i in indices if entries.ranges[i] == span] for span in new]
+            for ordering in product(*(permutations(i for i, _ in pairs) for pairs in new.values())):
+                names = dict(chain(*map(zip, own, ordering)))
+                weights = map(pad, new, ordering, map(len, own))
+                terms.append(build.mul(substitute(body.term, names), *weights))
+        yield [_where_defined(world, against_zero(build.add(*terms), sign), inside)]
 
 
-def _count(span: Range) -> Term:
-    return build.add(span[1], build.neg(span[0]), build.number(1))
+def _spread_evenly(span: Range, indices: tuple[Term, ...], used: int) -> Term:
+    """A weight that sums to 1 over the indices that a term does not use."""
+    return build.power(build.add(span[1], build.neg(span[0]), ONE), used - len(indices))
+
+
+def _on_the_diagonal(span: Range, indices: tuple[Term, ...], used: int) -> Term:
+    if not used:
+        return _spread_evenly(span, indices, used)
+    return build.mul(*(build.indicator(build.equal(i, indices[0])) for i in indices[used:]))
 
 
 def _opened(

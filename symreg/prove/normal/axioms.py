@@ -8,12 +8,13 @@ from fractions import Fraction
 from itertools import combinations, permutations
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import definite, quantifiers, scalars
+from symreg.prove.normal import definite, expectations, quantifiers, scalars
 from symreg.prove.normal.scalars import is_call
 from symreg.prove.poly import UNITY, Poly
+from symreg.prove.words import Word
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import expectation, function, mul, transpose
-from symreg.terms.walk import substitute, subterms
+from symreg.terms.walk import rewrite, substitute, subterms
 
 if TYPE_CHECKING:
     from symreg.prove.normal.arithmetic import Problem
@@ -73,18 +74,55 @@ def between_atoms(problem: Problem, claim: Term) -> list[str]:
     return used
 
 
-def _concavity(problem: Problem, claim: Term) -> Iterator[str]:
-    """log a − log b < a/b − 1 unless a = b, for each two numbers whose logarithms are known."""
+def _with_logarithms(problem: Problem, claim: Term) -> dict[Term, Poly]:
+    """Numbers whose logarithms are in use, as the argument of a log or as an exponential."""
     world = problem.world
     logs = [t for t in (*subterms(claim), *problem.atoms) if is_call(t, "log") and t.is_scalar]
     numbers = [world.scalar(t.args[0]) for t in logs if t.free <= claim.free or t in problem.names]
     for poly in list(problem.polys):
         numbers += [Poly.of(p for p in powers if is_call(p[0], "exp")) for powers in poly]
-    unique = list({poly.term: poly for poly in [UNITY, *numbers] if poly}.items())[:MAX_POINTS]
-    points = [(problem.poly(poly), problem.value(function("log", term))) for term, poly in unique]
+    return dict(list({poly.term: poly for poly in [UNITY, *numbers] if poly}.items())[:MAX_POINTS])
+
+
+def _concavity(problem: Problem, claim: Term) -> Iterator[str]:
+    """log a − log b < a/b − 1 unless a = b."""
+    numbers = _with_logarithms(problem, claim).items()
+    points = [(problem.poly(poly), problem.value(function("log", term))) for term, poly in numbers]
     for (a, log_a), (b, log_b) in permutations(points, 2):
         below = f"(< (* (- {log_a} {log_b}) {b}) (- {a} {b}))"
         yield f"(=> (and (> {a} 0.0) (> {b} 0.0)) (ite (= {a} {b}) (= {log_a} {log_b}) {below}))"
+
+
+def _jensen(problem: Problem, claim: Term) -> Iterator[str]:
+    """The same bound, weighted and then summed or averaged: Σ w (log a − log b) ≤ Σ w (a/b − 1)."""
+    world = problem.world
+    varying: dict[tuple[Term, Term], list[Term]] = {}
+    hole = build.symbol("#hole")
+    for atom in problem.atoms:
+        if atom.op is Op.EXPECTATION:
+            body, around = atom.args[0], expectation(hole)
+        elif atom.op is Op.SUM and atom.args[3] is not build.INFINITY:
+            index, body = world.opened(atom)
+            around = build.total(index, hole, *atom.args[2:])
+        else:
+            continue
+        for powers in world.scalar(body):
+            for part, k in powers:
+                if is_call(part, "exp") or (is_call(part, "log") and k == 1):
+                    weight = Poly.of(pair for pair in powers if pair[0] is not part)
+                    number = part.args[0] if part.data == "log" else Poly.of([(part, k)]).term
+                    if world.is_(weight, ">=") and world.is_(world.scalar(number), ">"):
+                        varying.setdefault((around, weight.term), []).append(number)
+    fixed = [t for t, p in _with_logarithms(problem, claim).items() if world.is_(p, ">")]
+    fixed = [t for t in fixed if not expectations.is_random(world, t)]
+    for (around, weight), numbers in varying.items():
+        others = dict.fromkeys([*numbers, *fixed, *map(build.inverse, fixed[1:])])
+        for a, b in permutations(others, 2):
+            if a in numbers or b in numbers:
+                slack = build.add(build.div(a, b), build.number(-1), build.neg(function("log", build.div(a, b))))
+                total = rewrite(around, lambda t: mul(weight, slack) if t is hole else t)  # noqa: B023
+                if set(world.scalar(total).atoms) <= set(problem.atoms).union(*(world.scalar(t).atoms for t in fixed)):
+                    yield f"(>= {problem.value(total)} 0.0)"
 
 
 def _cauchy_schwarz(problem: Problem, claim: Term) -> Iterator[str]:
@@ -113,7 +151,7 @@ def _squares_beside(problem: Problem, atom: Term) -> Iterator[tuple[Term, Term]]
     word = _factors(atom.args[0]) if atom.op is Op.TRACE else atom.args if atom.op is Op.MUL else ()
     for k in range(1, len(word)):
         left = transpose(mul(*word[:k]))
-        weights = [((), word[k:])]
+        weights: list[tuple[Word, Word]] = [((), word[k:])]
         if word[k + 1 :] and definite.of_word(world, word[k : k + 1]):
             weights.append((word[k : k + 1], word[k + 1 :]))
         for middle, rest in weights:
@@ -148,6 +186,7 @@ def _terms_of_sums(problem: Problem, claim: Term) -> Iterator[str]:
 
 _THEOREMS = {
     "the concavity of log": _concavity,
+    "Jensen's inequality": _jensen,
     "the Cauchy–Schwarz inequality": _cauchy_schwarz,
     "a sum of non-negative terms bounds each term": _terms_of_sums,
 }

@@ -47,7 +47,7 @@ def _level(world: World, form: Matrix, whole: Term) -> int:
     if best < DEFINITE:
         best = max(best, _sum_of_squares(world, form))
     for known, known_level in world.known.definite if best < DEFINITE else ():
-        word = max(known, key=world.rewriting.rank, default=None)
+        word = max(known, key=world.rewriting.rank, default=())
         if known.letters and word in form and (c := known[word].value):
             scale = form[word] * (1 / c)
             rest = _sum_of_squares(world, matrices.tidy(world, form - known * scale))

@@ -103,9 +103,10 @@ def load(world: World) -> None:
         _learn_all(world, [fact for fact in facts if _is_bound(fact)])
     for fact in facts:
         if fact.op is Op.IS:
-            _learn_property(world, *fact.args, fact.data)
+            _learn_property(world, fact.args[0], fact.data)
     for fact in equations:
         if not fact.args[0].is_scalar:
+            _share_definiteness(world, *fact.args)
             _learn_zero(world, sub(*fact.args))
     for fact in equations:
         if fact.args[0].is_scalar:
@@ -185,11 +186,11 @@ def learn(world: World, fact: Term, into: Signs | None = None) -> None:
 
 def learn_at_index(world: World, fact: Term, into: Signs) -> None:
     """Record an instance of a universal fact, without changing any form already found."""
-    for part in _restated(world, fact):
+    for part in (p for conjunct in conjuncts(fact) for p in _restated(world, conjunct)):
         if part.op is Op.IS:
             world.known.declare(part.args[0], part.data)
             if part.data == "orthogonal":
-                _learn_property(world, *part.args, part.data)
+                _learn_property(world, part.args[0], part.data)
         learn(world, part, into)
 
 
@@ -232,6 +233,13 @@ def _preference(world: World, equation: Term, unknown: Term, slope: Poly) -> tup
     restricted = bool(world.known.properties.get(unknown))
     own = unknown.op is Op.SYMBOL and unknown.data.startswith("%")
     return unknown is not equation.args[0], slope.value is None, own, restricted, -unknown.size
+
+
+def _share_definiteness(world: World, left: Term, right: Term) -> None:
+    """An equation would rewrite XᵀX into a form that no longer shows it to be semidefinite."""
+    for one, other in ((left, right), (right, left)) if left.rows is left.columns else ():
+        if level := definite.level(world, world.matrix(one), one.rows):
+            _learn_property(world, other, definite.NAMES[level])
 
 
 def _learn_zero(world: World, term: Term) -> None:

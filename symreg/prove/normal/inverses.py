@@ -59,7 +59,7 @@ def inverse(world: World, form: Matrix, n: Term) -> Matrix:
 
 
 def _inverse(world: World, form: Matrix, n: Term) -> Matrix:
-    if len(form) == 1 and (() in form or form.letters == list(*form) and len(*form) == 1):
+    if len(form) == 1 and len(*form) <= 1:
         [(word, c)] = form.items()
         inverted = _inverse_of_letter(world, *word) if word else Matrix.of()
         return inverted * scalars.power(world, c, -1)

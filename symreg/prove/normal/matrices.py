@@ -85,6 +85,11 @@ def _joined(world: World, left: Term, right: Term) -> Term | None:
         return mul(diagonal_entry(world, left, *right.args), right)
     if row.op is Op.UNIT and row is not left and definite.is_diagonal(world, right):
         return mul(diagonal_entry(world, right, *row.args), left)
+    if left.op is right.op is Op.POW and left.args[0] is right.args[0]:
+        # Aⁱ⁻¹Aᵏ⁻ⁱ is one power, in which the index is gone.
+        a, b = (world.scalar(letter.args[1]) for letter in (left, right))
+        if len((a + b).atoms) < len({*a.atoms, *b.atoms}) and world.is_(a * b, ">="):
+            return build.power(left.args[0], (a + b).term)
     if row is not left and row.op is right.op is Op.VEC:
         a, b = row.args[0], right.args[0]
         return build.trace(mul(transpose(a), b)) if a.shape == b.shape else None
@@ -205,6 +210,8 @@ def _product(world: World, term: Term) -> Matrix:
 
 def _entry(world: World, term: Term) -> Poly | Term:
     matrix, i, j = term.args
+    if matrix.op is Op.EXPECTATION:
+        return build.expectation(entry(matrix.args[0], i, j))
     form = world.matrix(matrix)
     # The entries of a diagonal symbol are where `_joined` stops.
     if i is j and matrix.op not in (Op.POW, Op.SUM) and form == Matrix.of((matrix,)):
@@ -288,7 +295,7 @@ RULES: dict[str, Rule] = {
     Op.COLUMN: lambda world, t: mul(t.args[0], unit(t.args[1], t.args[0].columns)),
     Op.HADAMARD: entrywise,
     Op.DIAG: _diag,
-    Op.DIAGONAL: lambda world, t: tabulate(world, t.shape, lambda i, _: entry(*t.args, i, i), t),
+    Op.DIAGONAL: lambda world, t: tabulate(world, t.shape, lambda i, _: entry(t.args[0], i, i), t),
     Op.NORM: _norm,
     Op.KRONECKER: _kronecker,
     Op.VEC: _vec,

@@ -40,15 +40,12 @@ def _of_factor(world: World, index: Term, atom: Term, k: Rational) -> Poly:
         value = function("exp", build.total(index, function("log", atom), first, last))
     elif atom.op is Op.POW and index not in atom.args[0].free and _adds_up(world, atom):
         value = power(atom.args[0], build.total(index, atom.args[1], first, last))
+    elif (moved := _with_standard_bounds(world, index, atom)) is not None:
+        value = moved
+    elif (whole := scalars.renamed(build.product(index, atom, first, last))) in world.solved:
+        value = world.solved[whole]
     else:
-        value = _with_standard_bounds(world, index, atom)
-        if value is None:
-            whole = scalars.renamed(build.product(index, atom, first, last))
-            return (
-                Poly.of([(whole, k)])
-                if whole not in world.solved
-                else world.scalar(power(world.solved[whole], number(k)))
-            )
+        return Poly.of([(whole, k)])
     return world.scalar(power(value, number(k)))
 
 

@@ -255,11 +255,11 @@ def restated(
             continue
         inward = step if excess > 0 else -step
         bounds = (first + inward, last) if step == 1 else (first, last + inward)
-        low, high = (bound.term for bound in bounds)
+        start, stop = (bound.term for bound in bounds)
         if excess > 0 and world.is_(last - first, ">="):
-            return body, low, high, [at(end)], []
+            return body, start, stop, [at(end)], []
         if excess < 0 and world.is_(last - first + 1, ">=") and world.defines(at(end + inward)):
-            return body, low, high, [], [at(end + inward)]
+            return body, start, stop, [], [at(end + inward)]
     return None
 
 

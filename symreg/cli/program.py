@@ -15,7 +15,7 @@ from symreg.errors import InputError, SoundnessError
 from symreg.script.catalogue import did_you_mean
 
 # Each is a module here, with a docstring, EXAMPLES, add_arguments(parser) and run(options).
-COMMANDS = ["list", "derive", "report", "verify"]
+COMMANDS = ["list", "derive", "report", "verify", "check"]
 
 EXAMPLES = r"""examples:
   symreg list

@@ -13,6 +13,8 @@ ENVIRONMENTS = (
 # Commands that change when or how a part is shown. Beamer's take an overlay such as <2->.
 _SILENT = {r"\ensuremath", r"\xspace", r"\protect", r"\relax", r"\pause"}
 _OVERLAYS = {r"\onslide", r"\uncover", r"\visible", r"\alert", r"\action"}
+# Commands that scale a formula to the page, and how many arguments come before it.
+_BOXES = {r"\resizebox": 2, r"\scalebox": 1, r"\adjustbox": 1}
 
 
 def read_formula(
@@ -36,6 +38,10 @@ def read_formula(
             yield from macros.directives(text, token.place)
         elif text in _OVERLAYS:
             queue.optional("<>")
+        elif text in _BOXES:
+            for _ in range(_BOXES[text]):
+                queue.argument()
+            queue.push([inner for inner in queue.argument() if inner.text != "$"])
         elif text not in _SILENT:
             depth += (text == "{") - (text == "}")
             tokens.append(token)

@@ -1,0 +1,90 @@
+"""The English words that tell what an author means a formula to do."""
+
+import re
+
+
+def _any(*phrases: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{'|'.join(phrases)})(?![a-z])", re.IGNORECASE)
+
+
+def _ending(*phrases: str) -> re.Pattern[str]:
+    """One of the phrases, as the last words before a formula."""
+    return re.compile(rf"\b(?:{'|'.join(phrases)})[\s:,(]*$", re.IGNORECASE)
+
+
+# What follows explains or restricts the formula before it.
+EXPLAINING = _any("where", "with", "in which", "here", "using")
+# What follows holds in one case only.
+CASE = _any("if|when|whenever|for|case|at|provided|unless")
+# A symbol declared here has nothing to do with an earlier one of the same name.
+INTRODUCING = _any("let(?!['’]| us)|consider|suppose|given|for (any|all|every)")
+
+# What follows is named or chosen, not derived.
+DEFINING = _any(
+    "let(?!['’]| us)|defin(e|es|ing)|defined|denot(e|es|ed|ing)|call(ed)?|put|consider|introduce",
+    "choose|pick|instead|replac(e|es|ing)|modif(y|ied)|redefin(e|ing)|for (example|instance)|e\\.g",
+    "becomes|another|different|new|now|case",
+)
+
+# What follows is required or supposed, not claimed.
+SUPPOSING = _ending(
+    "if|iff|when|whenever|unless|until|while|provided( that)?|whether|case",
+    "(suppose|assume|assuming|require|requires|requiring|want|need|such|ensure|show)( that)?",
+    r"subject to|s\.t\.?|set|setting|solve|solves|solving|equating|impose|imposing|enforce",
+    "satisf(y|ies|ying)|(constraint|condition|assumption|hypothesis)s?( that| is)?",
+    "(roots?|solutions?) (of|to)",
+)
+REQUIRING = _any(
+    "if and only if|iff|must|has to|have to|said to be|is called|are called|subject to",
+    "constraints?|null hypothesis|differential equation|fixed.point|solve for|solving for",
+)
+SET_TO_ZERO = _any("zero|vanish(es|ing)?|stationary|first.order condition", "(to|equals?) 0")
+
+# What follows comes from what went before.
+CONCLUDING = _any(
+    "then|thus|hence|therefore|so|consequently|it follows|implies|yield(s|ing)?|giv(es|ing)",
+    "(we|to) (get|obtain|find|have|arrive)|leads to|leaves|equivalently|that is|i\\.e|solving",
+    r"rewrit\w+|rearrang\w+|simplif\w+|expand\w*|multipl\w+|substitut\w+|plugging|can be written",
+    "solution|result(s|ing)?|completing the square",
+)
+
+# The sign = is used loosely.
+INEXACT = _any(
+    r"approx\w*|roughly|(first|second|leading|higher).order (?!cond)\w*|taylor|lineari[sz]\w+",
+    r"neglect\w*|negligible|ignor\w+|drop\w*(?<!dropout)|omit\w*|absorb\w*|discard\w*",
+    r"irrelevant|proportional|up to (an?|some|const\w*)|abus\w+|asymptotically|for (small|large)",
+    r"modulo|mod|einstein|redefin\w+|rescal\w+|without loss|(does|do) not (depend|affect|change|matter)",
+)
+
+# The formula may be wrong on purpose.
+DENYING = _any(
+    r"wrong(ly)?|incorrect(ly)?|false|mistakes?|erroneous(ly)?|fallacy|tempt\w+|naive(ly)?(?! bayes)",
+    "(not|n['’]t|never) (always |generally |necessarily |in general )?"
+    "(true|hold|correct|right|valid|the case|equal|work|follow|have|write|say|make sense|defined)",
+    r"cannot|can['’]t|contradict\w*|absurd|nonsense|disprove|counterexample|invalid|undefined",
+    r"(might|may|could) (think|guess|expect|hope)|(spot|find) the (error|flaw)|pitfalls?|refuted",
+    r"which of|misconception|fails?|slip|no longer",
+)
+
+# Conventions that hold for the rest of a document, once it has spoken of them.
+HABITS = {
+    "entrywise": _any(r"(element|entry|component|coordinate|point).?wise|broadcast\w*|hadamard"),
+    "rows": _any("rows?"),
+    "columns": _any("are column vectors"),
+}
+
+# A symbol has a property that no declaration captures.
+RESTRICTING = _any(
+    r"(de)?cent(e?red|ered|ering)|standardi[sz]ed|normali[sz]ed|whitened|unit|ortho\w+|perpendicular",
+    r"idempotent|projection|projector|hat matrix|eigen\w*|singular|commut\w+|permutation|rotation",
+    r"triangular|stochastic matrix|one.hot|binary|indicator|dummy|sums? (up )?to|adds? up to",
+    r"probabilit(y|ies)|simplex|unbiased|uncorrelated|independen\w+|zero.mean|mean.zero|residuals?",
+    r"optim(al|um)|minimi[sz]e[rs]|maximi[sz]e[rs]|solves|satisf\w+|stationary|converge[sd]",
+    r"symmetr\w+|inverse|pseudo.?inverse|complex|conjugate|hermitian|unitary|labels?|ones|identity",
+    r"depends? on|function of",
+)
+# The sentence gives such a property as its reason.
+APPEALING = re.compile(
+    rf"\b(?:since|because|using|use[sd]?|by|as|recall\w*|fact)\b.{{0,80}}?{RESTRICTING.pattern}",
+    re.IGNORECASE,
+)

@@ -1,0 +1,182 @@
+"""Chains of links, each with what the words around it say it is for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from symreg.documents import cues
+from symreg.documents.sentences import Sentence
+from symreg.documents.sources import Formula as Source
+from symreg.documents.sources import Place
+from symreg.read import Formula, related, split
+from symreg.read.display import Chain, Sign
+
+ORDERS = ("<", "<=", ">", ">=", "<<", "<<=", ">>", ">>=")
+EQUALS = ("=", ":=", "equiv")
+
+
+@dataclass(frozen=True)
+class Side:
+    formula: Formula
+    source: Source
+
+    @property
+    def place(self) -> Place:
+        return self.source.place(self.formula.start)
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Formula
+    sign: str
+    right: Formula
+    place: Place
+    latex: str
+    note: str = ""  # what stands over the sign
+    step: int = 0  # how many links come before it in its chain
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.left.names | self.right.names
+
+    @property
+    def unread(self) -> str:
+        """Why a side could not be parsed, if so."""
+        if self.left.empty or self.right.empty:
+            return "a side is missing"
+        return next((side.error.cause for side in (self.left, self.right) if side.error), "")
+
+    @cached_property
+    def statement(self) -> Formula:
+        return related(self.left, "=" if self.sign in EQUALS else self.sign, self.right)
+
+    def between(self, left: Formula, right: Formula) -> Link:
+        return replace(self, left=left, right=right, latex=f"{left.text} = {right.text}")
+
+
+@dataclass
+class Passage:
+    """One chain in its sentence."""
+
+    sides: list[Side]
+    links: list[Link]
+    joint: str
+    lead: str  # the words just before it
+    words: str  # its sentence, and the remarks beside it
+    nearby: str  # the sentences before and after too
+    ignored: bool
+    is_aside: bool = False  # it explains or restricts the chain before it
+    asides: list[Passage] = field(default_factory=list)
+
+    @property
+    def is_supposed(self) -> bool:
+        return bool(cues.SUPPOSING.search(self.lead) or cues.REQUIRING.search(self.words))
+
+    @property
+    def is_one_case(self) -> bool:
+        return bool(cues.CASE.search(self.lead[-40:]))
+
+    @property
+    def is_concluded(self) -> bool:
+        if self.joint in ("=>", "<=>"):
+            return True
+        if self.joint == "row" or (self.sides[0].source.display and not self.lead.strip()):
+            return not self.is_aside
+        return bool(cues.CONCLUDING.search(self.lead)) and not self.is_supposed
+
+    @property
+    def introduces(self) -> bool:
+        """Whether it could say what a symbol is, or which values it takes."""
+        first = self.links[0] if self.links else None
+        return first is not None and (first.sign not in EQUALS or first.left.head is not None)
+
+
+class Chains:
+    """Cuts sentences into passages, joining a chain that runs over several displays."""
+
+    def __init__(self) -> None:
+        self.last_side: Side | None = None
+        self.open_sign: tuple[Sign, str] | None = None
+        self.steps = 0
+
+    def passages(self, before: str, sentence: Sentence, after: str) -> list[Passage]:
+        """The passages in the order to take them: "where ..." before what it explains."""
+        found: list[Passage] = []
+        explained: Passage | None = None
+        in_aside = False
+        for number, source in enumerate(sentence.formulas):
+            lead, nearest = sentence.words[number], None
+            if not number and len(lead.split()) < 3:
+                lead = f"{before[-200:]} {lead}" if before.endswith(":") else lead
+            in_aside = explained is not None and _opens_aside(lead, in_aside)
+            for chain in split(source.text):
+                sides, links = self._joined(chain, source)
+                words = " ".join([sentence.prose_around(number), *chain.remarks])
+                nearby = f"{before[-300:]} {words} {after[:300]}"
+                ignored = number in sentence.ignored
+                passage = Passage(sides, links, chain.joint, lead, words, nearby, ignored)
+                follows_aside = chain.joint == "," and nearest is not None and nearest.asides
+                if nearest and (chain.joint == "where" or follows_aside) and passage.introduces:
+                    passage.lead, passage.is_aside = "for", True
+                    nearest.asides.append(passage)
+                elif explained and in_aside and passage.introduces:
+                    passage.is_aside = True
+                    explained.asides.append(passage)
+                else:
+                    found.append(passage)
+                    if links and not in_aside and (nearest is None or explained is None):
+                        explained = passage
+                    nearest = passage
+                if chain.remarks:
+                    lead = chain.remarks[-1]
+        return [part for passage in found for part in (*passage.asides, passage)]
+
+    def _joined(self, chain: Chain, source: Source) -> tuple[list[Side], list[Link]]:
+        sides = [Side(formula, source) for formula in chain.sides]
+        signs = [(sign, source.text[sign.start : sign.end]) for sign in chain.signs]
+        first_step = 0
+        if self.last_side and sides[0].formula.empty:
+            sides[0], first_step = self.last_side, self.steps
+        elif self.last_side and self.open_sign:
+            sides, signs, first_step = (
+                [self.last_side, *sides],
+                [self.open_sign, *signs],
+                self.steps,
+            )
+        self.open_sign = None
+        for k in reversed(range(1, len(sides))):
+            if sides[k].formula.empty:
+                if k == len(signs) and source.display:
+                    self.open_sign = signs[-1]
+                del sides[k], signs[k - 1]
+        links = list(_links(sides, signs, first_step))
+        if source.display or (links and not self.open_sign and chain.signs[0].kind == "="):
+            self.last_side, self.steps = sides[-1], first_step + len(links)
+        return sides, links
+
+
+def _links(sides: list[Side], signs: list[tuple[Sign, str]], first_step: int) -> Iterator[Link]:
+    for step, (left, (sign, typed), right) in enumerate(zip(sides, signs, sides[1:]), first_step):
+        latex = f"{_flat(left.formula.text)} {typed.strip()} {_flat(right.formula.text)}"
+        kind = ":=" if re.search(r"def|triangle|Delta", sign.note) else sign.kind
+        yield Link(left.formula, kind, right.formula, right.place, latex.strip(), sign.note, step)
+
+
+def _flat(side: str) -> str:
+    """A side without the line breaks and alignment marks of its display."""
+    if r"\begin" not in side:
+        side = re.sub(r"\\\\(\[\w+\])?|(?<!\\)&|\\nonumber|\\notag", " ", side)
+    return " ".join(side.split())
+
+
+def _opens_aside(lead: str, in_aside: bool) -> bool:
+    if cues.CONCLUDING.search(lead):
+        return False
+    if cues.EXPLAINING.search(lead):
+        return True
+    if cues.CASE.search(lead):  # in "A, and for x < 0 B" the case belongs to B
+        return len(lead.split()) < 6 and not re.search(r"\b(and|but|while|whereas)\b|;", lead)
+    return in_aside

@@ -1,0 +1,190 @@
+"""Declarations in prose, such as "let $A$ be a symmetric $n \\times n$ matrix", as assumptions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+# What each adjective assumes; {} stands for the symbol.
+ADJECTIVES = {
+    r"(skew|anti).?symmetric": "{} skew-symmetric",
+    r"symmetric|covariance(?= matri)|precision(?= matri)|hessian(?= matri)": "{} symmetric",
+    r"positive.semi.?definite|non.?negative.definite|psd|p\.s\.d\.?": "{} positive semidefinite",
+    r"positive.definite|s?pd": "{} positive definite",
+    r"diagonal": "{} diagonal",
+    r"orthogonal|orthonormal|rotation(?= matri)": "{} orthogonal",
+    r"invertible|non.?singular": "{} invertible",
+    r"full.column.rank": "{} full column rank",
+    r"full.row.rank": "{} full row rank",
+    r"idempotent": "{0} {0} = {0}",
+    r"i\.?i\.?d\.?|independent(ly)?( and)? identically distributed": "{} random, independent",
+    r"(mutually |statistically )?independent(?! of| variable)": "{} random, independent",
+    r"random": "{} random",
+    r"fixed|constant|deterministic|non.?random": "{} constant",
+    r"(strictly )?positive(?!.semi|.definite)": "{} > 0",
+    r"non.?negative(?!.definite)": r"{} \geq 0",
+    r"zero.mean|mean.zero|mean 0": r"\mathbb{{E}}[{}] = 0",
+}
+_MATRICES_ONLY = ("symmetric", "definite", "diagonal", "orthogonal", "invertible", "rank", "{0}")
+_ADJECTIVE = "|".join(f"(?:{pattern})" for pattern in ADJECTIVES)
+_MATHS = r"\$[^$]*\$"
+_NOUN = (
+    r"matri(?:x|ces)|vectors?|scalars?|numbers?|constants?|integers?|variables?|sample|estimator"
+)
+_GRAMMAR = (
+    "is|are|be|of|to|in|on|by|at|as|for|from|with|that|which|where|when|if|then|not|or|the|an?|we"
+    "|let|has|have|times|plus|minus|than|between|each|its|their|so|gives?|into|over"
+)
+_MODIFIER = rf"(?:{_ADJECTIVE}|{_MATHS}(?:-\w+|-by-{_MATHS})?|(?!(?:{_GRAMMAR})\b)\(?[a-z-]+\)?)"
+_MODIFIERS = rf"(?:{_MODIFIER},? ){{0,6}}?"
+_SUBJECTS = rf"(?P<subjects>{_MATHS}(?:(?:,? and|,) {_MATHS}){{0,9}})"
+_SIZE = rf"(?: (?:of|with|in) (?:size |dimensions? |shape |length |order )?(?P<size>{_MATHS}))?"
+_PROPERTIES = rf"(?:(?:also|both|all|real|square|and|of|with|has|{_ADJECTIVE}),? ?\b){{1,8}}"
+_PHRASE_END = r"(?! ?(?:to|of|eigen\w*|entries|elements|values|columns|rows|diagonal)\b)"
+_VERB = r"(?:is|are|be|being|to be|denotes?|represents?)(?: assumed(?: to be)?)?"
+_PATTERNS = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_SUBJECTS},? (?:{_VERB} (?:an? |the |some )?|an? )"
+        rf"(?P<before>{_MODIFIERS})(?P<noun>{_NOUN})\b{_SIZE}(?P<after> {_PROPERTIES}{_PHRASE_END})?",
+        rf"{_SUBJECTS} (?:{_VERB}|has|have|of|with) (?P<before>{_PROPERTIES}){_PHRASE_END}",
+        rf"{_SUBJECTS} (?:is|are|has|have) (?:of )?(?:size |dimensions? |shape )?"
+        r"(?P<size>\$[^$]*\\times[^$]*\$)",
+        rf"(?<![\w$-])(?P<before>(?:{_MODIFIER},? ){{0,6}})(?P<noun>{_NOUN}),? {_SUBJECTS}(?!-)"
+        rf"{_SIZE}",
+    )
+]
+_OBJECT_OF = re.compile(
+    r"\b(of|to|in|on|by|at|from|between|than|times|under)( the)?( \w+)?( matrix| vector)? $"
+)
+_MOMENT = re.compile(
+    r"\b(mean|expectation|expected value|variance|standard deviation|SD) (?:of )?(\$[^$]*\$|\d+\b)"
+)
+_MOMENTS = {
+    "variance": r"\operatorname{{Var}}({}) = {}",
+    **dict.fromkeys(["mean", "expectation", "expected value"], r"\mathbb{{E}}[{}] = {}"),
+    **dict.fromkeys(["standard deviation", "SD"], r"\operatorname{{Var}}({}) = ({})^2"),
+}
+# Symbols that an author left outside the dollar signs.
+_BARE = re.compile(
+    rf"{_MATHS}|(?<![\w\\])(\\[a-z]+\{{\\?\w+\}}(?= )|[A-HJ-Z](?= (?:is|be) )|[α-ω](?!\w))"
+)
+_SHAPE = re.compile(r" (vector|matrix|scalar)$| \\in ")
+_RELATION = re.compile(r"[=<>:∈∼≥≤]|\\(?:in|sim|succ|succeq|geq?|leq?|coloneqq|equiv)(?![a-zA-Z])")
+
+
+@dataclass(frozen=True)
+class Declaration:
+    subjects: tuple[str, ...]
+    assumptions: tuple[str, ...]
+
+    @property
+    def has_shape(self) -> bool:
+        return any(map(_SHAPE.search, self.assumptions))
+
+    @property
+    def has_property(self) -> bool:
+        return not all(map(_SHAPE.search, self.assumptions))
+
+
+def declarations(text: str) -> Iterator[Declaration]:
+    """What a sentence declares. Its formulas stand between dollar signs."""
+    text = _BARE.sub(lambda found: f"${found[1]}$" if found[1] else found[0], text)
+    # Patterns see a number for each formula, so that they cannot start in the middle of one.
+    formulas: list[str] = []
+    text = re.sub(_MATHS, lambda found: _numbered(found[0][1:-1], formulas), text)
+
+    def restored(part: str | None) -> str:
+        return re.sub(r"\$(\d+)[^$]*\$", lambda found: f"${formulas[int(found[1])]}$", part or "")
+
+    described: tuple[str, ...] = ()
+    nouns: set[int] = set()
+    for pattern in _PATTERNS:
+        for found in pattern.finditer(text):
+            leads = found.start("subjects") == found.start()
+            if leads and _OBJECT_OF.search(text[max(0, found.start() - 60) : found.start()]):
+                continue
+            parts = {key: restored(part) for key, part in found.groupdict().items()}
+            listed = re.findall(r"\$([^$]*)\$", parts["subjects"])
+            if noun := parts.get("noun"):
+                if found.start("noun") in nouns:
+                    continue
+                nouns.add(found.start("noun"))
+                if not noun.endswith("s"):
+                    listed = [listed[-1] if leads else listed[0]]
+                elif not leads:  # in "vectors a, b ∈ S and x ∈ T", x is no vector
+                    listed = listed[
+                        : next((k + 1 for k, f in enumerate(listed) if _RELATION.search(f)), None)
+                    ]
+            subjects = tuple(_subjects(listed))
+            if assumptions := tuple(_assumptions(subjects, parts)):
+                described = described or subjects
+                yield Declaration(subjects, assumptions)
+    if re.search(r"\b(with|has|have) (\w+ )?(mean|expect|variance)", text) and described:
+        moments = [(word, restored(value).strip("$")) for word, value in _MOMENT.findall(text)]
+        usable = [(word, value) for word, value in moments if not _RELATION.search(value)]
+        if len({word for word, _ in usable}) == len(usable):
+            facts = [_MOMENTS[word].format(s, value) for s in described for word, value in usable]
+            yield Declaration(described, tuple(facts))
+
+
+def _numbered(formula: str, formulas: list[str]) -> str:
+    formulas.append(formula.strip().replace("×", r" \times "))
+    return "${}{}$".format(len(formulas) - 1, r"\times" if r"\times" in formulas[-1] else "")
+
+
+def _subjects(formulas: list[str]) -> Iterator[str]:
+    r"""The symbols in "$a, b \in S$ and $x_1, \dots, x_n$": a, b and x_i."""
+    for formula in formulas:
+        subject = _RELATION.split(formula)[0].strip(" ,.")
+        if family := re.match(
+            r"([^,]+?[_^]\{?[(\[]?)[01]([)\]]?\}?)\s*,.*(dots|\.\.\.|…)", subject
+        ):
+            yield f"{family[1]}i{family[2]}"
+        elif subject:
+            yield from map(str.strip, re.split(r",(?![^{(]*[})])", subject))
+
+
+def _assumptions(subjects: tuple[str, ...], parts: dict[str, str]) -> Iterator[str]:
+    noun = parts.get("noun", "").lower()
+    words = f"{parts.get('before', '')}{noun} {parts.get('after', '')}".lower()
+    sizes = f"{parts.get('before', '')} {parts.get('size', '')}"
+    listed = ", ".join(subjects)
+    if subjects and (shape := _shape(noun, words, sizes)):
+        yield f"{listed} {shape}"
+    is_array = noun.startswith(("matri", "vector"))
+    for adjective in re.finditer(rf"\b(?:{_ADJECTIVE})(?!\w)", words):
+        rest = words[adjective.start() :]
+        template = next(t for pattern, t in ADJECTIVES.items() if re.match(pattern, rest))
+        if template.endswith(_MATRICES_ONLY) and noun and not noun.startswith("matri"):
+            continue
+        if template.endswith("0") and "mathbb" not in template and is_array:
+            continue
+        if template.endswith("independent"):
+            if "linearly" not in words:
+                yield template.format(listed)
+        else:
+            yield from (template.format(subject) for subject in subjects)
+
+
+def _shape(noun: str, words: str, sizes: str) -> str:
+    if both := re.search(r"\$\(?([^$]*?)\\times([^$]*?)\)?\$|\$([^$]*)\$-by-\$([^$]*)\$", sizes):
+        rows, columns = (part for part in both.groups() if part is not None)
+        if r"\mathbb" in rows:
+            return rf"\in {both[0].strip('$')}"
+        if rows.count("(") != rows.count(")") or columns.count("(") != columns.count(")"):
+            rows, columns = both[0].strip("$").split(r"\times", 1)
+        return rf"\in \mathbb{{R}}^{{{rows} \times {columns}}}"
+    if noun.startswith("vector"):
+        length = re.search(r"\$([^$]*)\$(?:-dim|-vec|\s*$)", sizes)
+        if length and r"\mathbb" in length[1]:
+            return rf"\in {length[1]}"
+        if re.search(r"\brow\b", words):
+            return rf"\in \mathbb{{R}}^{{1 \times {length[1]}}}" if length else ""
+        return rf"\in \mathbb{{R}}^{{{length[1]}}}" if length else "vector"
+    if noun.startswith("matri"):
+        return "matrix"
+    if noun.startswith(("scalar", "number")) or re.search(r"\bscalar\b", words):
+        return "scalar"
+    return r"\in \mathbb{Z}" if noun.startswith("integer") else ""

@@ -1,0 +1,83 @@
+"""What `check` comes back with."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from symreg.documents.sources import Place
+from symreg.show import plain
+from symreg.verdict.status import Status
+
+FLAGS = (Status.REFUTED, Status.CONDITIONAL)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    message: str
+    suggestion: str = ""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One link (a relation sign with its two sides), or one formula whose shapes do not fit."""
+
+    file: str
+    line: int  # where the right side starts, or where the faulty product stands
+    cell: int | None  # in a notebook, counted from 1
+    latex: str
+    status: Status
+    message: str
+    suggestion: str = ""
+
+    @property
+    def place(self) -> Place:
+        return Place(self.file, self.line, self.cell)
+
+    def json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if value not in (None, "")}
+
+    def __str__(self) -> str:
+        details = [line for line in (self.message, self.suggestion) if line]
+        return "\n    ".join([f"{self.place}: {self.status}  {plain(self.latex)}", *details])
+
+
+@dataclass(frozen=True)
+class Report:
+    findings: tuple[Finding, ...] = ()
+    errors: tuple[str, ...] = ()  # files, or parts of them, that could not be used
+    warnings: tuple[str, ...] = ()
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self.findings)
+
+    def having(self, *statuses: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status in statuses]
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors and not self.having(Status.REFUTED)
+
+    @property
+    def counts(self) -> dict[Status, int]:
+        found = Counter(finding.status for finding in self.findings)
+        shown = (Status.PROVED, Status.TESTED, *FLAGS, Status.GIVEN, Status.UNCHECKED)
+        return {s: found[s] for s in shown if found[s] or s is not Status.CONDITIONAL}
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(f"{count} {status}" for status, count in self.counts.items())
+
+    def json(self) -> dict[str, Any]:
+        return {
+            "findings": [finding.json() for finding in self.findings],
+            "summary": self.counts,
+            "errors": self.errors,
+            "warnings": self.warnings,
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.errors, *map(str, self.having(*FLAGS)), self.summary])

@@ -149,8 +149,7 @@ def _reciprocal(array: Term) -> Term:
 
 
 def _divide(context: Context, top: Term, bottom: Term) -> Term:
-    in_definition = any(isinstance(step, tuple) and step[0] == "call" for step in context.path)
-    if not bottom.is_vector or (in_definition and top.is_scalar) or top.shape[::-1] == bottom.shape:
+    if not bottom.is_vector or top.shape[::-1] == bottom.shape:
         return build.div(top, bottom)
     context.note("division by a vector is entry by entry")
     if top.is_scalar:
@@ -162,8 +161,9 @@ def _fraction(context: Context, node: Node) -> Term:
     return _divide(context, *context.terms(node.args))
 
 
-def _transpose(context: Context, node: Node) -> Term:
-    base = context.term(node.args[0])
+def _transposed(written: Node, base: Term) -> Term:
+    if base.op is Op.TRANSPOSE and written.kind == "index":
+        return base.args[0]  # x_i stood for the transpose of a row
     return base if base is ZERO else build.transpose(base)
 
 
@@ -175,7 +175,7 @@ def _prime(context: Context, node: Node) -> Term:
         return context.term(Node("call", call.args, (1, "()"), node.at))
     base = context.term(inner)
     if not base.is_scalar:
-        return build.transpose(base)
+        return _transposed(inner, base)
     if names.is_symbol(inner):
         raise InputError("a prime on a scalar is no transpose")
     if any(not symbol.is_scalar for symbol in base.free):
@@ -224,7 +224,7 @@ def _power(context: Context, node: Node) -> Term:
             return whole
     base = context.term(inner)
     if script.is_a("name", "T") and _is_transpose(context, node, base):
-        return base if base is ZERO else build.transpose(base)
+        return _transposed(inner, base)
     if script.kind == "neg" and script.args[0].is_a("name", "T") and not base.is_scalar:
         return build.transpose(build.inverse(context.square(base)))
     if (
@@ -264,20 +264,15 @@ def _entry_of_power(context: Context, node: Node) -> Term | None:
 
 
 def _is_transpose(context: Context, node: Node, base: Term) -> bool:
-    scope = context.scope
-    counted = "T" in context.usage.bare or scope.is_declared("T") or "T" in context.local
+    scope, usage = context.scope, context.usage
     if base.is_scalar:
-        return (
-            not counted
-            and any(not s.is_scalar for s in base.free)
-            or (not counted and node.args[0].kind == "index")
-        )
-    if not counted or base.rows is not base.columns:
+        arrays = any(not symbol.is_scalar for symbol in base.free)
+        return context.kinds.is_transpose(node) or (arrays and not usage.counts_with_t)
+    if not usage.counts_with_t or base.rows is not base.columns:
         return True
-    usual = "T" in context.usage.sizes or not (scope.is_declared("T") or context.usage.transposes)
-    return context.choices.prefers(
-        f"${node.at.text}$", "a transpose", "a power", Doubt.GROUPING, usual
-    )
+    usual = "T" in usage.sizes or not (scope.is_declared("T") or usage.transposes)
+    options = "a transpose", "a power"
+    return context.choices.prefers(f"${node.at.text}$", *options, Doubt.GROUPING, usual)
 
 
 def _power_of_vector(context: Context, base: Term, exponent: Term) -> Term:
@@ -511,7 +506,7 @@ RULES = {
     "dot": _dot,
     "infixed": _infixed,
     "frac": _fraction,
-    "transpose": _transpose,
+    "transpose": lambda context, node: _transposed(node.args[0], context.term(node.args[0])),
     "prime": _prime,
     "dagger": _dagger,
     "sup": _power,

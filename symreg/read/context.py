@@ -42,6 +42,8 @@ class Findings:
     counts: dict[Term, None] = field(default_factory=dict)  # symbols used as whole numbers
     # For each free index: the sizes it runs up to, or its family's key and its step there.
     reaches: dict[Term, list[Term | tuple[str, int]]] = field(default_factory=dict)
+    extents: dict[Hashable, Term] = field(default_factory=dict)  # the last value in a family
+    picked: list[tuple[Term, Hashable]] = field(default_factory=list)  # free indices into one
     constants: set[str] = field(default_factory=set)
     ends: dict[str, Term] = field(default_factory=dict)  # of the sums that do not say theirs
     notes: dict[str, None] = field(default_factory=dict)

@@ -42,7 +42,7 @@ def _apply(context: Context, node: Node) -> Term:
         raise Clash(f"{name} of a matrix is not understood", node.at)
     if not primes:
         return build.function(name, argument)
-    z = build.symbol("z")
+    z = argument if argument.op is Op.SYMBOL and argument.is_scalar else build.symbol("z")
 
     def slope(point: Term) -> Term:
         return differentiated(z, build.function(name, z), point, primes)
@@ -169,6 +169,9 @@ _SPECIAL = {"diag": _diag, "Cov": _covariance, "order": _order, "P": _probabilit
 _SPECIAL |= dict.fromkeys(["max", "min", "sup", "inf"], _extreme)
 
 
+_SCALAR_KINDS = "number sum neg product frac sup root group cases chain and indicator".split()
+
+
 class Function:
     """The function in a call: how to apply it, and what its parameters are called."""
 
@@ -232,20 +235,32 @@ class Function:
         if not self.definitions:
             domain, _ = self.context.scope.signatures.get(self.name, (None, None))
             return domain is not None and not domain.sizes
-        try:
-            return self._body([build.symbol("z")])[1].is_scalar and (
-                self.context.kinds.of(self.parameters[0]) not in (V, M)
-                or not self._takes(arguments)
-                or not self.statement
-            )
-        except Clash:
+        if names.is_capital(self.parameters[0]) and not arguments[0].is_vector:
             return False
+        return self._is_scalar_formula(0)
 
-    def _takes(self, arguments: list[Term]) -> bool:
-        try:
-            return bool(self._body(arguments))
-        except Clash:
-            return False
+    def _is_scalar_formula(self, depth: int) -> bool:
+        context, parameter = self.context, self.parameters[0]
+        on_arrays = bool(self.statement) and context.kinds.of(parameter) in (V, M)
+        for node in walk(self.definitions[0][1]):
+            if node.kind == "name":
+                fits = node.data in (parameter, "e") or context.kinds.of(node.data) not in (V, M)
+                fits = fits or context.scope.is_function(node.data)
+            elif node.kind == "call":
+                inner = Function(context, node)
+                fits = bool(inner.definitions) and depth < 9 and inner._is_scalar_formula(depth + 1)
+            elif node.kind == "apply":
+                fits = node.data[0] in build.FUNCTIONS
+            elif node.kind == "index":
+                fits = names.stem(node) != parameter
+            elif node.kind in ("abs", "dot"):
+                fits = not on_arrays
+            else:
+                fits = node.kind in _SCALAR_KINDS and not node.at.text.endswith(("^T", "^{T}"))
+            if not fits:
+                return False
+        return True
+
 
     def _defined(self, arguments: list[Term]) -> Term:
         context = self.context

@@ -16,19 +16,31 @@ def whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
     if not found.counts:
         return []
     terms = [*goals, *found.facts.values()]
-    free = frozenset[Term]().union(*[term.free for term in terms if term.op is not Op.DEFINE])
-    free = free.union(*[t.args[1].free - t.args[0].free for t in terms if t.op is Op.DEFINE])
-    counts = [x for x in found.counts if x in free and x.is_scalar and not scope.is_defined(x.data)]
-    sizes = size_symbols(*terms) if counts else []
+    free = frozenset[Term]().union(*map(_free, terms))
+    sizes = size_symbols(*terms)
     facts = []
-    for count in counts:
-        if count in sizes or scope.is_declared(count.data):
+    for count in found.counts:
+        found.guessed.pop(count.data, None)
+        known = scope.is_declared(count.data) or scope.is_defined(count.data)
+        if count not in free or count in sizes or known or not count.is_scalar:
             continue
         bounded = build.relation(count, ">=", build.ZERO) in terms
         facts.append(build.has(count, "integer" if bounded else "natural"))
-        found.guessed.pop(count.data, None)
         context.note(f"${count.data}$ is {'an integer' if bounded else 'a natural number'}")
+    ends = frozenset[Term]().union(*[last.free for last in found.extents.values()])
+    for index, place in dict.fromkeys(found.picked):
+        last = found.extents.get(place, build.INFINITY)
+        if index in free - ends and index.data in "ijkl" and last is not build.INFINITY:
+            facts.append(build.relation(index, "<=", last))
     return facts
+
+
+def _free(fact: Term) -> frozenset[Term]:
+    """Without the index of a definition, or of a word that is said of a whole family."""
+    if fact.op is Op.DEFINE:
+        return fact.args[1].free - fact.args[0].free
+    whole = fact.op is Op.INDEPENDENT or (fact.op is Op.IS and fact.data == "random")
+    return frozenset() if whole else fact.free
 
 
 def randomness(context: Context, goals: list[Term]) -> list[Term]:

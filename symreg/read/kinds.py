@@ -113,13 +113,21 @@ class Kinds:
         return self.other(node, want)
 
     def is_transpose(self, node: Node) -> bool:
-        return node.args[1].is_a("name", "T") and "T" not in self.usage.bare
+        """Whether this ^T is one, unless its base turns out to be an array anyway."""
+        if not node.args[1].is_a("name", "T"):
+            return False
+        letters = [part.data for part in walk(node.args[0]) if part.kind == "name"]
+        if self.usage.counts_with_t:
+            return any(self.of(letter) in (V, M) or letter in "xwuv" for letter in letters)
+        declared = [x for x in letters if self.scope.is_declared(x) and self.of(x) is S]
+        return any(x not in (*_SCALAR_LETTERS, *declared, "e") for x in letters)
 
     def symbol(self, node: Node, want: Kind | None, firm: bool) -> Kind | None:
         key = names.key(node)
         for index in node.args[1:]:
             self.visit(index, S)
         if known := self.of(names.spelled(node)) or self.of(key):
+            self.arrays |= {key} if firm and known is not S else set()
             return known
         if node.kind == "index" and node.data == "_":
             if any(index.kind == "colon" for index in node.args):
@@ -128,7 +136,7 @@ class Kinds:
             whole = self.of(names.key(node.args[0]))
             if len(node.args) > 2 or (whole is V and not firm and not names.is_bold(key)):
                 return None if whole is None else S
-        if key in self.usage.counters or key in ("e", r"\pi")[: 2 * (not firm)]:
+        if key in self.usage.counters or key in self.usage.constants:
             return S
         if want in (V, M):
             row = want is V and node.kind == "index"

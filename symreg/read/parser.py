@@ -518,6 +518,10 @@ class _Statements(_Expressions):
                 token.text in ("a", "rank")
             ):
                 words.append(token.text)
+            if words[-1:] in (["a"], ["an"]) and self.peek(ahead + len(words) + 1).text == "×":
+                self.position += ahead + len(words)
+                said.append(spanning("quality", [subject, self.sum()], "matrix"))
+                continue
             length, quality = qualities.starting(words)
             if not quality or (ahead and not said and self.peek(-1).kind == "word"):
                 return said

@@ -18,7 +18,7 @@ from symreg.read.scope import Scope, Statement, stems_in
 from symreg.read.syntax import TOO_DEEP, FormulaError, Misfit, Node
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.sizes import describe
-from symreg.terms.walk import conjuncts, subterms
+from symreg.terms.walk import conjuncts, size_symbols, subterms
 
 MAX_ATTEMPTS = 60  # at making the shapes fit
 MAX_STEPS = 60_000  # nodes that those attempts may build, together
@@ -59,12 +59,12 @@ class Reader:
     def likeliest(self, picks: Picks | None = None) -> Reading:
         """The reading with these picks and the fewest other departures from the usual."""
         fixed = picks or {}
-        queue: list[tuple[int, int, int, Picks]] = [(0, 0, 0, fixed)]
+        queue: list[tuple[int, int, int, int, Picks]] = [(0, 0, 1, 0, fixed)]
         seen = {frozenset(fixed.items())}
         failures: list[tuple[Clash, Context]] = []
         steps = 0
         while queue and len(failures) < MAX_ATTEMPTS and steps < MAX_STEPS:
-            reached, _, _, picks = heapq.heappop(queue)
+            stalls, _, reached, _, picks = heapq.heappop(queue)
             context = None
             try:
                 context = self._context(picks)
@@ -79,16 +79,18 @@ class Reader:
                 continue
             except RecursionError:
                 raise FormulaError(TOO_DEEP, self.trees[0].at) from None
-            if context.progress > -reached or len(picks) - len(fixed) < 2:
-                for other in self._neighbours(context.choices, picks):
-                    if frozenset(other.items()) not in seen:
-                        seen.add(frozenset(other.items()))
-                        heapq.heappush(queue, (-context.progress, len(other), len(seen), other))
+            # A change that got further is built on before one that did not.
+            stalls += context.progress <= -reached
+            for other in self._neighbours(context.choices, picks) if stalls < 2 else ():
+                if frozenset(other.items()) not in seen:
+                    seen.add(frozenset(other.items()))
+                    heapq.heappush(queue, (stalls, len(other), -context.progress, len(seen), other))
         clash, context = max(failures, key=lambda failure: failure[1].progress)
         raise _explained(*(failures[0] if _is_certain(*failures[0]) else (clash, context)))
 
     def _neighbours(self, choices: Choices, picks: Picks) -> Iterator[Picks]:
-        for choice, taken in reversed(choices.made.items()):
+        made = sorted(reversed(choices.made.items()), key=lambda c: c[0].doubt is Doubt.SHAPE)
+        for choice, taken in made:
             if choice not in picks and not (self.strict and choice.doubt is Doubt.LENIENT):
                 yield from ({**picks, choice: other} for other in choice.options if other != taken)
 
@@ -138,6 +140,10 @@ class Reader:
     def _attempt(self, context: Context) -> Reading:
         """A first pass fixes the sizes that are open; a second builds the terms with them."""
         while True:
+            # A definition such as p_i = ... must be known before p is written out.
+            for statement in self.statements:
+                if _defines_entries(context, statement):
+                    statements.assumed(context, statement)
             terms = [context.meaning(tree) for tree in context.trees[: len(self.trees)]]
             self._assume(context)
             if not context.sizes.unsettled:
@@ -151,17 +157,24 @@ class Reader:
         facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
         bounded = [fact for fact in facts if fact.op is Op.RELATION and fact.data[0] in "<>"]
         evident = {side.data for fact in bounded for side in fact.args}
+        evident |= {size.data for size in size_symbols(*terms)} if found.guessed else set()
         notes = (*_shape_notes(found, evident), *found.notes, *context.choices.notes())
         guessed = frozenset(name.removesuffix("()") for name in found.guessed)
         unspecified = frozenset(found.unspecified)
         return Reading(tuple(terms), facts, notes, guessed, unspecified, context.choices.made)
 
     def _assume(self, context: Context) -> None:
-        waiting: list[Statement] = self.statements
+        waiting = self.statements
         while ready := [s for s in waiting if self.strict or _is_reached(context, s)]:
             waiting = [statement for statement in waiting if statement not in ready]
             for statement in ready:
                 statements.assumed(context, statement)
+
+
+def _defines_entries(context: Context, statement: Statement) -> bool:
+    if not statement.head or statement.head.kind != "family":
+        return False
+    return names.folded(statement.head.name) in map(names.folded, context.usage.in_goal)
 
 
 def _is_reached(context: Context, statement: Statement) -> bool:

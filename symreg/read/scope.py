@@ -65,7 +65,7 @@ class Scope:
         """Drop the shape, the definition and the facts of a name."""
         for table in (self.shapes, self.signatures):
             table.pop(name, None)
-        self._undefine(name)
+        self.undefine(name)
         for statement in self.statements.get(names.folded(name), ()):
             keys = {names.key(node) for node in walk(statement.tree) if names.is_symbol(node)}
             if name in statement.subjects or (name in keys and not statement.head):
@@ -134,9 +134,9 @@ class Scope:
                 else:
                     self.shapes[head.name] = listing
                 return None
-            if head and override and not self._is_circular(head, inner.args[1]):
-                self._undefine(head.name)
-            if head and (head.name in self.definitions or self._is_circular(head, inner.args[1])):
+            if head and override and not self.is_circular(head, inner.args[1]):
+                self.undefine(head.name)
+            if head and (head.name in self.definitions or self.is_circular(head, inner.args[1])):
                 head = None
             if head and inner is not tree and not _only_ranges(head, tree.args[1:]):
                 head = None
@@ -188,7 +188,7 @@ class Scope:
             for name in (names.spelled(function), names.key(function)):
                 self.signatures[name] = declared_by(domain), result
 
-    def _is_circular(self, head: Head, body: Node) -> bool:
+    def is_circular(self, head: Head, body: Node) -> bool:
         own = {head.name, names.spelled(head.symbol)}
         own |= {names.stem(head.symbol)} if head.kind == "family" else set()
         todo, seen = [body], set(head.parameters if head.kind == "function" else ())
@@ -203,7 +203,7 @@ class Scope:
                     todo.append(definition.tree.args[1])
         return False
 
-    def _undefine(self, name: str) -> None:
+    def undefine(self, name: str) -> None:
         if name in self.definitions:
             self._remove(self.definitions[name])
 

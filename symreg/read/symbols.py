@@ -1,11 +1,13 @@
 """What a name stands for: a constant, a symbol, a member of a family, or part of an array."""
 
+from collections.abc import Hashable
+
 from symreg.errors import ShapeError
 from symreg.read import names
 from symreg.read.choices import Doubt
 from symreg.read.context import Context
 from symreg.read.formula import indices_of
-from symreg.read.kinds import Kind, M, R, S, V
+from symreg.read.kinds import M, R, S, V
 from symreg.read.marks import is_index_letter, offset
 from symreg.read.scope import Declaration, Statement
 from symreg.read.syntax import FormulaError, Node, spanning, walk, whole_number
@@ -61,9 +63,9 @@ def _constant(context: Context, node: Node) -> Term | None:
         return build.ones((context.open(node), ONE))
     if text == r"\mathbf{0}":
         return ZERO
-    if text in ("e", r"\pi") and context.kinds.of(text) in (None, S):
-        bounded = context.scope.statements.get(text) and text + "_{#}" in context.usage.uses
-        return None if bounded else build.E if text == "e" else build.PI
+    in_library = text in ("e", r"\pi") and text not in context.usage.bare
+    if text in context.usage.constants or in_library:
+        return build.E if text == "e" else build.PI
     if text.startswith(r"\mathbb") and names.letter(text) in "RNZC":
         raise FormulaError("expected a value here, not a set", node.at)
     return None
@@ -187,7 +189,8 @@ def guessed_shape(context: Context, text: str, key: str) -> Shape:
     kinds = context.kinds
     usual = kinds.of(key) or (kinds.of(plain) if related and _passes_on(text) else None)
     usual = usual or (S if not names.is_bold(text) else M if names.is_capital(text) else V)
-    options: list[Kind] = [V, M, R] if key in kinds.arrays else [S, V, M]
+    options = [V, R] if key in kinds.arrays else [S, V]
+    options += [M] * (usual is M or names.is_capital(text))
     kind = context.choices.pick(text, options, Doubt.SHAPE, usual)
     if kind == S:
         return SCALAR
@@ -257,12 +260,12 @@ def _special(context: Context, node: Node) -> Term | None:
     stem = base.data
     if stem in (*IDENTITIES, *ONES, r"\mathbf{0}"):
         if len(indices) == 2 and stem in IDENTITIES and all(map(is_index_letter, indices)):
-            return build.indicator(build.equal(*_indices(context, indices)))
+            return _delta(context, node)
         return filled(context, stem, indices)
     if _is_known(context, stem) or stem in context.local:
         return None
     if stem == r"\delta" and len(indices) == 2:
-        return build.indicator(build.equal(*_indices(context, indices)))
+        return _delta(context, node)
     vector = names.is_bold(stem) or context.kinds.of(names.key(node)) is V
     if stem in _UNITS and len(indices) == 1 and vector and indices[0].data not in ("0", "t"):
         context.note(f"${names.spelled(node)}$ is a column of the identity")
@@ -505,6 +508,7 @@ def member(context: Context, node: Node) -> Term:
     indices = _indices(context, nodes)
     for position, (index, written) in enumerate(zip(indices, nodes)):
         _, last = context.ranges.get(index, (None, None))
+        _note_extent(context, (key, position), index)
         if last is not None and context.usage.unbounded and last is not build.INFINITY:
             members = context.sizes.open((key, "members", position))
             if index in context.unbounded:
@@ -515,6 +519,21 @@ def member(context: Context, node: Node) -> Term:
             reach = context.found.reaches.setdefault(build.symbol(step[0]), [])
             reach.append((key, step[1]))
     return build.member(key, indices, shape)
+
+
+def _note_extent(context: Context, place: Hashable, index: Term) -> None:
+    """Where a sum runs through a family, a free index into it is one of the sum's values."""
+    if index not in context.ranges:
+        context.found.picked.append((index, place))
+    elif (last := context.ranges[index][1]).free.isdisjoint(context.ranges):
+        context.found.extents.setdefault(place, last)
+
+
+def _delta(context: Context, node: Node) -> Term:
+    indices = _indices(context, list(node.args[1:]))
+    for index in indices:
+        _note_extent(context, node, index)
+    return build.indicator(build.equal(*indices))
 
 
 def _gathered(context: Context, node: Node, shape: Shape) -> Term | None:

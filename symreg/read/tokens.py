@@ -220,7 +220,8 @@ class _Scanner:
         after = re.match(r" +(\w*)", self.source[self.position : self.position + 20])
         if text not in known.WORDS or not after or self.source[start - 1 : start] != " ":
             return False
-        return text in ("if", "or", "is") or after[1] in known.WORDS
+        before = self.tokens[-1].kind == "word" if self.tokens else False
+        return before or text in ("if", "or", "is") or after[1] in known.WORDS
 
     def word(self, text: str, start: int) -> None:
         if operator := known.NAMED_OPERATORS.get(text.lower()):

@@ -37,6 +37,8 @@ class Usage:
         for tree in (*goals, *assumptions):
             self._visit(tree, {})
         self.transposes = any(node.kind == "transpose" for node in walk(*goals, *assumptions))
+        self.counts_with_t = "T" in self.bare or scope.is_declared("T")
+        self.constants = self._constants([*goals, *assumptions], assumptions)
         self.in_goal = {node.data for node in walk(*goals) if node.kind == "name"}
         self.sizes = self._sizes()
         self.families = self._families(assumptions)
@@ -102,6 +104,23 @@ class Usage:
             self.summed.add(key)
             if (first := whole_number(starts[letter])) is not None and first + step == 0:
                 self.from_zero.add(key)
+
+    def _constants(self, trees: list[Node], assumptions: list[Node]) -> set[str]:
+        """Which of e and π are the numbers: not a transposed e, nor a π with 0 < π < 1."""
+        found = {"e", r"\pi"} & self.bare
+        nodes = list(walk(*trees)) if found else []
+        powers = {n.args[0].data for n in nodes if n.kind == "sup" and n.args[1].data != "T"}
+        for node in nodes:
+            if node.kind in ("transpose", "norm", "sup") and node.args[0].data not in powers:
+                found.discard(node.args[0].data)
+            elif node.kind == "product" and node.args[-1].data == "e" and "e" not in powers:
+                found -= {"e"} if node.args[-2].kind in ("sup", "transpose") else set()
+            elif node.kind == "derivative":
+                found -= {variable.data for variable in node.args[1:]}
+        for node in assumptions if found else ():
+            if node.kind == "chain" and "number" in [side.kind for side in node.args]:
+                found -= {side.data for side in node.args}
+        return found
 
     def _sizes(self) -> set[str]:
         """The letters in the declared shapes of what is mentioned."""

@@ -123,8 +123,12 @@ d.assume(
 d.settings({eps: 0.1, lam: 1, alpha: 0.1, t: 100}, subject_to=[converges, between(t, 0, 100_000)])
 d.assume(eps * lam < 1, "The steps are short enough not to overshoot.")
 logarithms = tau * log(1 - eps * lam) == -log(1 + lam / alpha)
-with d.suppose((1 - eps * lam) ** tau == alpha / (lam + alpha)):
-    logged = d.step(logarithms, "Ask that both hold back the same share, and take logarithms.")
+same = (1 - eps * lam) ** tau == alpha / (lam + alpha)
+with d.suppose(same):
+    logged = d.step(
+        log(same.lhs) == log(same.rhs), "Ask that both hold back the same share. Take logarithms."
+    )
+    logged = d.step(logarithms, "Bring down the exponent, and turn the fraction over.", logged)
     steps = d.result(
         "steps",
         d.solve(logged, tau, r"Solve for $\tau$."),
@@ -132,9 +136,7 @@ with d.suppose((1 - eps * lam) ** tau == alpha / (lam + alpha)):
         r"""This is exact, though seldom a whole number. It depends on $\lambda$, so in general
         each direction asks for a different stopping time.""",
     )
-d.step(
-    (1 - eps * lam) ** steps.rhs == alpha / (lam + alpha), "Putting it back shows that it works."
-)
+d.step(same.lhs.subs({tau: steps.rhs}) == same.rhs, "Putting it back shows that it works.")
 first = (1 - eps * Lambda[1, 1]) ** t
 d.pitfall(
     r"One $\alpha$ for all directions",
@@ -164,7 +166,7 @@ rule = d.result(
 )
 d.step(
     Limit(1 / (steps.rhs * eps), lam, 0, "+") == alpha,
-    r"Read the other way, stopping after $\tau$ steps acts as $\alpha \approx 1 / (\tau \epsilon)$.",
+    r"Turned round, stopping after $\tau$ steps acts as $\alpha \approx 1 / (\tau \epsilon)$.",
     leading,
 )
 
@@ -185,7 +187,7 @@ penalised = d.step(
 )
 gap = d.result(
     "gap",
-    d.step(stopped.rhs - penalised.rhs == 1 / (1 + x) - exp(-x), "Subtract.", [stopped, penalised]),
+    d.step(stopped.rhs - penalised.rhs == 1 / (1 + x) - exp(-x), "Subtract."),
     "The gap between the two",
     """The gap vanishes for very flat and for very steep directions. Solving numerically for the
     zero of the slope below puts its peak at $x = 2.51$, where it is $0.204$. So the two methods
@@ -241,7 +243,7 @@ def against_many_small_steps(trial: Trial) -> None:
     r"""Left: from the origin to $w^*$, by taking more steps or by lowering $\alpha$. Right: the
     share of a component that each method keeps. Curves are the derived formulas, and dots are
     real runs.""",
-    "Two nearby curved paths lead from the origin to the minimum, and two factors rise from 0 to 1.",
+    "Two nearby curves lead from the origin to the minimum, and two factors rise from 0 to 1.",
 )
 def two_paths(trial: Trial) -> list[Panel]:
     loss, rate = tilted_bowl(), 0.1

@@ -201,7 +201,7 @@ def against_bisection(trial: Trial) -> None:
 @d.figure(
     r"""Where a weight ends, against where it would be with no penalty, for curvature 1. $L^1$
     shifts it and has a dead zone; $L^2$ scales it. Dots come from numerical minimisers.""",
-    "The L1 curve is flat at zero in the middle and parallel to the diagonal outside; the L2 curve is a line.",
+    "The L1 curve is zero in the middle and rises with slope 1 outside; the L2 curve is a line.",
 )
 def shrinkage(trial: Trial) -> Panel:
     strength = trial["alpha"]

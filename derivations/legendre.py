@@ -108,16 +108,26 @@ with d.section("Their size"):
         for degree, reason in enumerate(["Integrate the constant.", "And the line."])
     )
     with d.suppose(q.is_("natural")):
-        shared = integral(x * L(q, x) * L(q + 1, x))
+        mixed = x * L(q, x) * L(q + 1, x)
+        multiplied = d.step(
+            (2 * q + 1) * mixed == (q + 1) * L(q + 1, x) ** 2 + q * L(q - 1, x) * L(q + 1, x),
+            "Multiply the recurrence by $L_{q+1}$.",
+            bonnet.at({x: x}),
+        )
         upper = d.step(
-            (2 * q + 1) * shared == (q + 1) * square(q + 1),
-            "Multiply the recurrence by $L_{q+1}$ and integrate. Orthogonality removes one term.",
-            [bonnet, orthogonal.at({m: q - 1, n: q + 1})],
+            (2 * q + 1) * integral(mixed) == (q + 1) * square(q + 1),
+            "Integrate. Orthogonality removes the last term.",
+            [multiplied.for_all(x), orthogonal.at({m: q - 1, n: q + 1})],
+        )
+        multiplied = d.step(
+            (2 * q + 3) * mixed == (q + 1) * L(q, x) ** 2 + (q + 2) * L(q, x) * L(q + 2, x),
+            "Multiply the next recurrence by $L_q$.",
+            bonnet.at({q: q + 1, x: x}),
         )
         lower = d.step(
-            (2 * q + 3) * shared == (q + 1) * square(q),
-            "Do the same with the next recurrence and $L_q$.",
-            [bonnet.at({q: q + 1}), orthogonal.at({m: q, n: q + 2})],
+            (2 * q + 3) * integral(mixed) == (q + 1) * square(q),
+            "Integrate again.",
+            [multiplied.for_all(x), orthogonal.at({m: q, n: q + 2})],
         )
         kept = d.step(
             (2 * q + 3) * square(q + 1) == (2 * q + 1) * square(q),

@@ -18,7 +18,6 @@ from symreg.script import (
     Sum,
     Trial,
     argmin,
-    chain,
     equal,
     grad,
     half,
@@ -136,9 +135,8 @@ u = d.vector("u", m)
 d.example(X, u * unit(1, n).T * Q.T)
 d.example(Lambda, u.T * u * unit(1, n) * unit(1, n).T)
 d.define(lam[i], Lambda[i, i], "Name the eigenvalues.")
-signs = d.step(
-    chain(Lambda, "=", (X * Q).T * X * Q, ">>=", 0), "None of them is negative.", spectral
-)
+gram = d.step(Lambda == (X * Q).T * X * Q, "Multiply by $Q^T$ and by $Q$.", spectral)
+signs = d.step(Lambda.is_("positive semidefinite"), "So they are squared lengths.", gram)
 cycled = d.step(
     equal(
         trace(S),

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from functools import partial
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -19,9 +20,9 @@ from symreg.script.expression import Expr, Operand, Statement, statement, writte
 from symreg.script.line import Conclusion, Fact, Line
 from symreg.script.notation import Family, Function, equal, let, shape_of
 from symreg.script.record import Prose, Record, Role
-from symreg.script.support import foreseen, name_of, names, transfer
+from symreg.script.support import foreseen, transfer
 from symreg.terms import Op, Term, build
-from symreg.terms.names import latex_name, python_name
+from symreg.terms.names import latex_name, name_of, names, python_name
 from symreg.terms.walk import conjuncts, subterms
 
 if TYPE_CHECKING:
@@ -143,6 +144,8 @@ class Derivation:
             hint = did_you_mean(theorem, list(THEOREMS)) or f"; there are: {', '.join(THEOREMS)}"
             raise InputError(f"no theorem is called {theorem!r}{hint}")
         row, terms = THEOREMS[theorem], [written(argument).term for argument in arguments]
+        if len(terms) != (wanted := len(signature(row.state).parameters)):
+            raise InputError(f"{theorem} takes {wanted} arguments, not {len(terms)}")
         premises, conclusion = row.state(*terms)
         split = len(terms) - row.witnesses
         taken = [*terms[:split], *(line.statement for line in self._context)]

@@ -17,7 +17,7 @@ import numpy as np
 from symreg import show
 from symreg.errors import InputError
 from symreg.terms import ONE, Op, Term, build
-from symreg.terms.names import python_name
+from symreg.terms.names import latex_name, names, python_name
 from symreg.terms.walk import subterms
 
 Array = Any
@@ -96,10 +96,11 @@ def evaluate(term: Term, values: Mapping[Any, Any], definitions: Iterable[Term] 
     `values` are keyed by Python names, symbols or whole parts, and win over `definitions`. Sizes
     are read from the arrays. With `digits` among them, mpmath computes to that many digits.
     """
+    meanings = {fact.args[0].data: fact for fact in definitions}
+    known = {name for part in (term, *meanings.values()) for _, name in names(part)}
     parts = {key.term: value for key, value in values.items() if _is_compound(key)}
-    named = {_key(key): value for key, value in values.items() if not _is_compound(key)}
+    named = {_name(key, known): value for key, value in values.items() if not _is_compound(key)}
     digits = named.pop("digits", None)
-    meanings = {python_name(fact.args[0].data): fact for fact in definitions}
     point = _Point(named, meanings, _precise(digits) if digits else None)
     point.known.update({part: point.shaped(value, part) for part, value in parts.items()})
     point.read_sizes(term, *meanings.values())
@@ -114,10 +115,14 @@ def _is_compound(key: Any) -> bool:
     return hasattr(key, "term") and key.term.op is not Op.SYMBOL
 
 
-def _key(key: Any) -> str:
-    if isinstance(key, str):
-        return python_name(key)
-    return python_name(key.term.data if hasattr(key, "term") else key.name)
+def _name(key: Any, known: set[str]) -> str:
+    """The name in LaTeX that a key stands for."""
+    if not isinstance(key, str):
+        return key.term.data if hasattr(key, "term") else latex_name(key.name)
+    matches = sorted(name for name in known if python_name(name) == python_name(key))
+    if len(matches) > 1 and key not in matches:
+        raise InputError(f"{key} could be {' or '.join(matches)}; use a dict keyed by the symbols")
+    return matches[0] if len(matches) == 1 else key
 
 
 def _precise(digits: int) -> Any:
@@ -143,10 +148,10 @@ class _Point:
 
     def read_sizes(self, *terms: Term) -> None:
         for part in subterms(*terms):
-            if part.op is Op.SYMBOL and not part.is_scalar and python_name(part.data) in self.named:
+            if part.op is Op.SYMBOL and not part.is_scalar and part.data in self.named:
                 for side, count in zip(part.shape, self._given(part).shape[-2:]):
                     if side.op is Op.SYMBOL:
-                        self.named.setdefault(python_name(side.data), count)
+                        self.named.setdefault(side.data, count)
 
     def value(self, term: Term) -> Array:
         if term not in self.known:
@@ -212,20 +217,20 @@ class _Point:
 
     def _named(self, term: Term) -> Array:
         name = python_name(term.data)
-        if name in self.named:
+        if term.data in self.named:
             value = self._given(term)
             if not term.is_scalar and value.shape[-2:] != (shape := self._shape(term)):
                 raise InputError(f"{name} must have shape {shape}, not {value.shape[-2:]}")
             return value
-        if name not in self.meanings:
+        if term.data not in self.meanings:
             raise InputError(f"no value is given for {name}")
-        head, body = self.meanings[name].args
+        head, body = self.meanings[term.data].args
         arguments = [_plain(self.value(arg), arg) for arg in term.args]
         return (self._bound(dict(zip(head.args, arguments))) if arguments else self).value(body)
 
     def _given(self, term: Term) -> Array:
         """A function is given as a callable, and a family as a callable or a dict."""
-        given = self.named[python_name(term.data)]
+        given = self.named[term.data]
         if term.op is Op.APPLY:
             given = given(*[_plain(self.value(arg), arg) for arg in term.args])
         elif term.op is Op.MEMBER:
@@ -243,7 +248,7 @@ class _Point:
         return np.atleast_2d(value)
 
     def _bound(self, values: Mapping[Term, Any]) -> _Point:
-        named = {python_name(symbol.data): value for symbol, value in values.items()}
+        named = {symbol.data: value for symbol, value in values.items()}
         return _Point(self.named | named, self.meanings, self.mp)
 
     def _shape(self, term: Term) -> tuple[int, int]:

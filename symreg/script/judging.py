@@ -9,10 +9,11 @@ from symreg.errors import SoundnessError
 from symreg.script.errors import located
 from symreg.script.line import Line
 from symreg.script.record import Role, weakest
-from symreg.script.support import Lemma, Terms, ancestry, name_of, relevant, support
+from symreg.script.support import Lemma, Terms, ancestry, relevant, support
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.claim import expander
 from symreg.terms.conditions import conditions
+from symreg.terms.names import name_of
 from symreg.verdict.judge import Verdict, judge
 from symreg.verdict.status import Status
 

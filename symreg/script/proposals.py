@@ -9,12 +9,16 @@ from symreg.script.line import Line
 from symreg.script.support import relevant
 from symreg.terms import Op, Term, build
 from symreg.terms.claim import expander
-from symreg.terms.walk import conjuncts, subterms, symbols, with_args
+from symreg.terms.walk import conjuncts, contains, subterms
 
 
 def worked_out(term: Term, in_force: Mapping[Term, Line], lemmas: Sequence[Term]) -> Term:
-    facts = (*relevant(in_force, term, *lemmas), *lemmas)
-    return _renamed(propose.worked_out(term, facts), term, facts)
+    facts = [*relevant(in_force, term, *lemmas), *lemmas]
+    whole = expander(facts)(term)
+    if term.op is Op.DERIVATIVE and not contains(whole, Op.EXPECTATION):
+        variables = {part.args[0] for part in subterms(term) if part.op is Op.DERIVATIVE}
+        facts = _keeping_names(facts, variables)
+    return propose.worked_out(term, facts)
 
 
 def solution(statement: Term, unknown: Term, in_force: Mapping[Term, Line]) -> Term:
@@ -30,8 +34,8 @@ def solution(statement: Term, unknown: Term, in_force: Mapping[Term, Line]) -> T
         for fact, line in in_force.items()
         if fact.op is Op.DEFINE or unknown not in subterms(fact)
     }
-    facts = relevant(others, equation)
-    return _renamed(propose.solve(equation, unknown, facts), equation, facts)
+    facts = _keeping_names(relevant(others, equation), set(unknown.free))
+    return propose.solve(equation, unknown, facts)
 
 
 def _divided(equation: Term, unknown: Term) -> Expr | None:
@@ -48,12 +52,12 @@ def _divided(equation: Term, unknown: Term) -> Expr | None:
     return divisor.inv() * Expr(right) if left.args[-1] is unknown else None
 
 
-def _renamed(answer: Term, question: Term, facts: Sequence[Term]) -> Term:
-    """The answer in the names that the question used, where their definitions stand in it whole."""
+def _keeping_names(facts: Sequence[Term], variables: set[Term]) -> list[Term]:
+    """The facts without the definitions of constants, so that the answer says g and not ∇f(x)."""
     expand = expander(facts)
-    names = {expand(symbol): symbol for symbol in symbols(question) if expand(symbol).args}
-    return _outermost(answer, names) if names else answer
 
+    def names_a_constant(fact: Term) -> bool:
+        head = fact.args[0]
+        return fact.op is Op.DEFINE and not head.args and variables.isdisjoint(expand(head).free)
 
-def _outermost(term: Term, names: Mapping[Term, Term]) -> Term:
-    return names.get(term) or with_args(term, [_outermost(arg, names) for arg in term.args])
+    return [fact for fact in facts if not names_a_constant(fact)]

@@ -6,16 +6,15 @@ each is in force there too, or it becomes a premise or a condition of the lemma.
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 from symreg.errors import InputError
 from symreg.script.line import Fact, Line
 from symreg.terms import Op, Term, build
 from symreg.terms.claim import expander, instance
+from symreg.terms.names import Name, name_of, names
 from symreg.terms.term import SCOPE
 from symreg.terms.walk import conjuncts, contains, resize, size_symbols, substitute, subterms
 
-Name = tuple[Op, str]
 Terms = tuple[Term, ...]
 
 
@@ -25,18 +24,6 @@ class Lemma:
     facts: Terms  # what it rests on that is in force
     premises: Terms  # what it rests on that is not
     conditions: Terms
-
-
-def name_of(term: Term) -> Name:
-    return term.op, term.data
-
-
-@lru_cache(maxsize=4096)
-def names(term: Term) -> frozenset[Name]:
-    """The free symbols, functions and families in a term, and the sizes in its shapes."""
-    free = term.free.difference(term.args[0].args) if term.op is Op.DEFINE else term.free
-    named = [part for part in subterms(term) if part.op in (Op.APPLY, Op.MEMBER)]
-    return frozenset(map(name_of, [*free, *named, *size_symbols(term)]))
 
 
 def relevant(facts: Mapping[Term, Line], *terms: Term, widely: bool = False) -> Terms:

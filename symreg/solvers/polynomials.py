@@ -5,7 +5,7 @@ from numpy.polynomial import chebyshev
 
 
 def quadrature(degree: int) -> tuple[np.ndarray, np.ndarray]:
-    """Fejér's nodes and weights, exact up to this degree. Gauss's rule would presuppose Legendre."""
+    """Fejér's nodes and weights, exact up to this degree. Gauss's would presuppose Legendre."""
     nodes = chebyshev.chebpts1(degree + 1)
     integrals = np.zeros(degree + 1)
     integrals[::2] = 2 / (1 - np.arange(0, degree + 1, 2) ** 2)
@@ -13,7 +13,7 @@ def quadrature(degree: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def orthogonalised(degree: int, x: np.ndarray) -> np.ndarray:
-    """Column q holds, at `x`, the polynomial of degree q that is 1 at 1 and orthogonal to the rest."""
+    """Column q is the polynomial of degree q that is 1 at 1 and orthogonal to the rest."""
     nodes, weights = quadrature(2 * degree)
     triangle = np.linalg.qr(np.sqrt(weights)[:, None] * chebyshev.chebvander(nodes, degree), "r")
     coefficients = np.linalg.inv(triangle)

@@ -1,12 +1,30 @@
-"""A symbol's name in LaTeX, in SymPy and as a Python keyword argument."""
+"""The names in a term, and how one is spelt in LaTeX, in SymPy and as a keyword argument."""
 
 import re
+from functools import lru_cache
+
+from symreg.terms.term import Op, Term
+from symreg.terms.walk import size_symbols, subterms
+
+Name = tuple[Op, str]
 
 _GREEK = (
     "alpha|beta|gamma|delta|epsilon|varepsilon|zeta|eta|theta|vartheta|iota|kappa|lambda|mu|nu|xi|"
     "pi|rho|sigma|tau|upsilon|phi|varphi|chi|psi|omega|"
     "Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega"
 )
+
+
+def name_of(term: Term) -> Name:
+    return term.op, term.data
+
+
+@lru_cache(maxsize=4096)
+def names(term: Term) -> frozenset[Name]:
+    """The free symbols, functions and families in a term, and the sizes in its shapes."""
+    free = term.free.difference(term.args[0].args) if term.op is Op.DEFINE else term.free
+    named = [part for part in subterms(term) if part.op in (Op.APPLY, Op.MEMBER)]
+    return frozenset(map(name_of, [*free, *named, *size_symbols(term)]))
 
 
 def latex_name(name: str) -> str:
@@ -23,6 +41,7 @@ def sympy_name(name: str) -> str:
     return bare if latex_name(bare) == name else name
 
 
+@lru_cache(maxsize=4096)
 def python_name(name: str) -> str:
     r"""`w^*` becomes `w_star`, `\tilde{w}` becomes `w_tilde` and `x^{(0)}` becomes `x_0`."""
     name = re.sub(r"\\(?:math[a-z]+|text[a-z]*|boldsymbol|operatorname)\b", "", name)

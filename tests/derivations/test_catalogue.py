@@ -1,0 +1,112 @@
+"""What must hold of every built-in derivation, and that the checks on them can fail."""
+
+import pickle
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+
+from symreg.sample import sample
+from symreg.script.catalogue import catalogue
+from symreg.script.figure import Line, Points
+from symreg.script.load import load
+from symreg.script.record import Role
+from symreg.script.run import cross_check
+from symreg.show import text
+from symreg.terms import Op, build
+from symreg.terms.walk import conjuncts, rewrite, subterms
+from symreg.verdict.judge import judge
+
+PASSING = ("proved", "given")
+pytestmark = pytest.mark.parametrize("name", [header.name for header in catalogue()])
+
+
+@cache
+def recorded(name):
+    return load(name).run(figures=True)
+
+
+def test_every_step_is_proved_and_every_check_passes(name):
+    record = recorded(name)
+    assert [text(step.statement) for step in record.steps if step.status not in PASSING] == []
+    assert [check for check in record.checks if not check.passed] == []
+    assert [pitfall.title for pitfall in record.pitfalls if not pitfall.passed] == []
+    assert {result.status for result in record.results} == {"proved"}
+    assert record.ok
+
+
+def test_it_is_written_for_a_reader(name):
+    record = recorded(name)
+    assert record.introduction and record.lecture and record.notation
+    assert all(step.reason for step in record.steps)
+    assert all(result.meaning for result in record.results)
+    assert all(p.verdict.counterexample or p.statement is None for p in record.pitfalls)
+
+
+def test_the_record_survives_pickling(name):
+    record = recorded(name)
+    copy = pickle.loads(pickle.dumps(record))
+    assert (copy.steps, copy.results, copy.checks) == (record.steps, record.results, record.checks)
+
+
+def test_figures_have_text_and_finite_points(name):
+    for figure in recorded(name).figures:
+        assert figure.caption and figure.alt
+        for mark in (mark for panel in figure.panels for mark in panel.marks):
+            if isinstance(mark, Line | Points):
+                assert np.isfinite(np.array([mark.x, mark.y], dtype=float)).all()
+
+
+def test_checks_pass_on_other_seeds(name):
+    draft = load(name).draft
+    for seed in (1, 2):
+        for check in draft.checks:
+            assert [
+                c for c in cross_check(check, seed, draft.defaults).checks if not c.passed
+            ] == []
+
+
+def test_an_error_planted_in_any_result_fails_its_check(name):
+    draft = load(name).draft
+    for key, result in draft.results.items():
+        right, formula = result.term, result.rhs.term
+        wrong = (
+            build.ones(formula.shape)
+            if formula is build.zeros(formula.shape)
+            else build.mul(build.decimal("1.1"), formula)
+        )
+        result.term = build.equal(formula, wrong)
+        trials = (cross_check(c, 0, draft.defaults) for c in draft.checks if key in c.results)
+        assert any(not check.passed for trial in trials for check in trial.checks), key
+        result.term = right
+
+
+def corruptions(side):
+    """The side with its sign, a factor or one transpose changed."""
+    yield build.neg(side)
+    yield build.mul(build.number(2), side)
+    square = (p for p in subterms(side) if not p.is_scalar and p.rows is p.columns)
+    if flipped := next((part for part in square if part.op is Op.TRANSPOSE), None):
+        yield rewrite(side, lambda part: part.args[0] if part is flipped else part)
+
+
+def test_a_corrupted_step_is_refuted_unless_the_change_is_neutral(name):
+    for step in recorded(name).steps:
+        if step.role is not Role.DEDUCTION:
+            continue
+        claim = step.verdict.claim
+        *_, link = conjuncts(claim.goal)
+        if (link.op, link.data) != (Op.RELATION, "="):
+            opposite = judge(replace(claim, goal=build.negation(link)))
+            assert opposite.status == "refuted", text(link)
+            continue
+        left, right = link.args[::-1] if link.args[1].op in (Op.ZEROS, Op.CONSTANT) else link.args
+        remainder = [part for part in right.args if part.op is Op.ORDER]
+        right = build.add(*right.args[:-1]) if remainder else right
+        shifted = [build.ONE] if right is build.ZERO else []
+        for wrong in shifted or corruptions(right):
+            corrupted = replace(claim, goal=build.equal(left, build.add(wrong, *remainder)))
+            if judge(corrupted).status != "refuted":
+                same = sample(replace(claim, goal=build.equal(right, wrong)))
+                assert same.held and not same.counterexample, text(corrupted.goal)

@@ -36,14 +36,14 @@ def prove(claim: Claim, thorough: bool = True, deadline: float = float("inf")) -
         for known, goal in obligations(attempt, premises(full), full.goal):
             world = World(attempt, [*known, *(where_defined(x, set(known)) for x in full.lemmas)])
             if not (establish(world, goal) if thorough else world.holds(goal)):
-                return Stuck(attempt.stopped or "no method found a proof")
+                return Stuck("no method found a proof")
     except OutOfBudget as stop:
         return Stuck(str(stop))
     except (Unsupported, NotANumber):
         return Stuck("no method applies")
     except RecursionError:
         return Stuck("the search for a proof went too deep")
-    methods = [*_topics(full.goal), *(name for name in attempt.methods if name != "normal form")]
+    methods = [*_topics(full.goal), *attempt.methods]
     return Proof(claim, tuple(dict.fromkeys(methods)), tuple(attempt.theorems))
 
 

@@ -3,7 +3,8 @@
 import itertools
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from symreg.terms import SCALAR, Op, Shape, Term
@@ -27,15 +28,27 @@ class Attempt:
         self.deadline = deadline
         self.methods: dict[str, None] = {}
         self.theorems: dict[str, None] = {}
-        self.stopped = ""  # why some method was cut short
         self._serial = itertools.count()
 
     def spend(self, steps: int = 1) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise OutOfBudget("the search for a proof used up its budget of steps")
+            raise self.exhausted()
         if time.monotonic() > self.deadline:
             raise OutOfBudget("the search for a proof ran out of time")
+
+    def exhausted(self) -> OutOfBudget:
+        return OutOfBudget("the search for a proof used up its budget of steps")
+
+    @contextmanager
+    def within(self, steps: int) -> Iterator[None]:
+        """Keep back all but this many steps."""
+        reserve = self.steps - steps
+        self.steps = steps
+        try:
+            yield
+        finally:
+            self.steps += reserve
 
     def fresh(self, shape: Shape = SCALAR) -> Term:
         """A symbol that nothing is known about. No user can type its name."""

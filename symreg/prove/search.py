@@ -1,10 +1,8 @@
 """The search: take a statement apart, and try each method's plans on the pieces."""
 
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 
-from symreg.prove.attempt import Attempt, OutOfBudget, Unsupported
+from symreg.prove.attempt import OutOfBudget, Unsupported
 from symreg.prove.methods import METHODS, Method
 from symreg.prove.normal import scalars, statements
 from symreg.prove.normal.world import World
@@ -12,7 +10,8 @@ from symreg.terms import Op, Term
 from symreg.terms.walk import substitute
 
 MAX_DEPTH = 8
-SHARE = 0.6  # of the steps that are left, which one method may take
+# Every method gets a few steps before any gets many, so that one that goes nowhere costs little.
+FIRST_ALLOWANCE, GROWTH, LARGEST_SHARE = 700, 5, 0.7
 
 
 def establish(world: World, goal: Term, path: tuple[str, ...] = ()) -> bool:
@@ -30,38 +29,53 @@ def establish(world: World, goal: Term, path: tuple[str, ...] = ()) -> bool:
             return world.holds(goal) or establish(world.branch(*rest), last, path)
     if (basic := statements.simpler(goal)) is not None:
         return (goal.op is Op.IS and world.holds(goal)) or establish(world, basic, path)
-    used = Counter(path)
-    return len(path) < MAX_DEPTH and any(
-        _try(world, goal, method, (*path, name))
-        for name, method, most in METHODS
-        if used[name] < most
-    )
+    try:
+        if world.holds(goal):
+            return True
+    except scalars.NotANumber:
+        pass
+    return len(path) < MAX_DEPTH and _by_some_method(world, goal, path)
 
 
-def _try(world: World, goal: Term, method: Method, path: tuple[str, ...]) -> bool:
-    attempt = world.attempt
-    with _share_of(attempt, 1.0 if path[-1] == "normal form" else SHARE):
-        for plan in method(world, goal):
-            before = dict(attempt.methods)
-            attempt.methods[path[-1]] = None
-            if all(establish(case, part, path) for case, part in plan):
-                return True
-            attempt.methods = before
+def _by_some_method(world: World, goal: Term, path: tuple[str, ...]) -> bool:
+    attempt, used = world.attempt, Counter(path)
+    waiting = [(name, method) for name, method, most in METHODS if used[name] < most]
+    allowance = FIRST_ALLOWANCE
+    while waiting:
+        cut_short = []
+        for name, method in waiting:
+            share = attempt.steps if len(waiting) == 1 else int(attempt.steps * LARGEST_SHARE)
+            try:
+                with attempt.within(min(allowance, share)):
+                    if _succeeds(world, goal, method, (*path, name)):
+                        return True
+            except OutOfBudget:
+                attempt.spend(0)
+                cut_short.append((name, method))
+        if cut_short and allowance > attempt.steps:
+            raise attempt.exhausted()
+        waiting, allowance = cut_short, allowance * GROWTH
     return False
 
 
-@contextmanager
-def _share_of(attempt: Attempt, share: float) -> Iterator[None]:
-    """Keep back some steps, so that a method that goes nowhere leaves room for the next."""
-    reserve = int(attempt.steps * (1 - share))
-    attempt.steps -= reserve
-    methods = dict(attempt.methods)
+def _succeeds(world: World, goal: Term, method: Method, path: tuple[str, ...]) -> bool:
+    attempt = world.attempt
+    before, stop = dict(attempt.methods), None
     try:
-        yield
-    except (OutOfBudget, Unsupported, scalars.NotANumber) as stop:
-        attempt.methods = methods
-        if isinstance(stop, OutOfBudget):
-            attempt.stopped = str(stop)
+        for plan in method(world, goal):
+            attempt.methods[path[-1]] = None
+            try:
+                with attempt.within(int(attempt.steps * LARGEST_SHARE)):
+                    if all(establish(case, part, path) for case, part in plan):
+                        before = attempt.methods
+                        return True
+            except OutOfBudget as error:
+                stop = error
+            attempt.methods = dict(before)
+    except (Unsupported, scalars.NotANumber):
+        pass
     finally:
-        attempt.steps += reserve
-    attempt.spend(0)
+        attempt.methods = before
+    if stop:
+        raise stop
+    return False

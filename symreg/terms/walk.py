@@ -1,6 +1,6 @@
 """Looking through terms and replacing their parts."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from symreg.terms.sizes import size
 from symreg.terms.term import SCOPE, Op, Term
@@ -89,6 +89,30 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
         return [*scoped, *map(visit, part.args[end:])]
 
     return visit(term)
+
+
+def match(pattern: Term, term: Term, variables: Sequence[Term]) -> dict[Term, Term] | None:
+    """Values of the variables that turn the pattern into the term, up to bound names."""
+    values: dict[Term, Term] = {}
+
+    def fits(a: Term, b: Term, bound: dict[Term, Term]) -> bool:
+        if a in bound or b in bound.values():
+            return bound.get(a) is b
+        if a.shape != b.shape:
+            return False
+        if a in variables:
+            return b.free.isdisjoint(bound.values()) and values.setdefault(a, b) is b
+        if (a.op, a.data, len(a.args)) != (b.op, b.data, len(b.args)):
+            return False
+        end = 1 + SCOPE[a.op] if a.op in SCOPE else 0
+        if end and a.args[0].shape != b.args[0].shape:
+            return False
+        inner = {k: v for k, v in bound.items() if not end or v is not b.args[0]}
+        inner.update(zip(a.args[:1], b.args[:1]) if end else ())
+        pairs = enumerate(zip(a.args, b.args))
+        return all(fits(x, y, inner if k < end else bound) for k, (x, y) in pairs)
+
+    return values if fits(pattern, term, {}) else None
 
 
 def resize(term: Term, sizes: Mapping[Term, Term]) -> Term:

@@ -26,9 +26,9 @@ Method = Callable[[World, Term], Iterator[Plan]]
 # Name, method, and how often it may be used on one path from the claim to a leaf.
 METHODS: list[tuple[str, Method, int]] = [
     ("series", calculus.asymptotic, 2),
-    ("conditions for a minimum", extrema.attained, 3),
-    ("normal form", algebra.by_normal_form, 99),
-    ("instances of the assumptions", instances.of_facts, 2),
+    ("instances of the assumptions", instances.of_facts, 3),
+    ("replacing equals by equals", instances.by_replacing, 2),
+    ("conditions for a minimum", extrema.attained, 5),
     ("completion", algebra.by_completion, 99),
     ("entries", algebra.by_entries, 99),
     ("real arithmetic", algebra.by_arithmetic, 99),
@@ -37,6 +37,7 @@ METHODS: list[tuple[str, Method, int]] = [
     ("a quadratic form", positivity.as_quadratic_form, 1),
     ("comparing parts", termwise.by_parts, 3),
     ("term by term", termwise.under_one_sum, 2),
+    ("entries of the assumptions", instances.entry_by_entry, 1),
     ("cases", cases.by_cases, 6),
     ("the spectral theorem", positivity.in_eigenbasis, 1),
     ("a change of variables", positivity.by_new_variable, 2),

@@ -36,6 +36,8 @@ def by_entries(world: World, goal: Term) -> Iterator[Plan]:
     if not found or not has_matrices(goal):
         return
     gap, sign = world.canonical(found[0]), found[1]
+    if not any(_has_entries(world, part) for part in subterms(gap)):
+        return
     if gap.is_scalar:
         yield from by_normal_form(world.variant(entries=True), against_zero(gap, sign))
         return
@@ -51,6 +53,18 @@ def by_entries(world: World, goal: Term) -> Iterator[Plan]:
     yield [(world.branch(rows, columns), against_zero(build.entry(gap, i, j), sign))]
 
 
+def _has_entries(world: World, part: Term) -> bool:
+    """Whether writing out entries can show more of this part than its letter does."""
+    explicit = any(side.op is Op.NUMBER and side is not ONE for side in part.shape)
+    kinds = (Op.UNIT, Op.ONES, Op.SUM, Op.BLOCK)
+    return (
+        explicit
+        or part.op in kinds
+        or world.known.has(part, "diagonal")
+        or any(part in fact.free for fact in world.known.universal if not part.is_scalar)
+    )
+
+
 def by_arithmetic(world: World, goal: Term) -> Iterator[Plan]:
     """Factor what logarithms and roots hold, and put the rest to z3."""
     if found := gap_of(goal):
@@ -59,7 +73,7 @@ def by_arithmetic(world: World, goal: Term) -> Iterator[Plan]:
             return
     careful = world.variant(careful=True)
     yield from by_normal_form(careful, goal)
-    if scalar_gap(goal, ">", ">=", "!="):
+    if scalar_gap(goal, ">", ">=", "!=", "="):
         explicit = any(
             side.op is Op.NUMBER and side is not ONE for t in subterms(goal) for side in t.shape
         )
@@ -78,7 +92,7 @@ def _is_more_than_rational(world: World, gap: Term) -> bool:
         or bool(world.undecided)
         or contains(gap, Op.FUNCTION, Op.CASES, Op.INTEGRAL, Op.LIMIT)
         or any(
-            fact.op is Op.OR or (fact.op is Op.RELATION and fact.data == "=")
+            fact.op is Op.OR or (fact.data == "=" and fact.args[0].is_scalar)
             for fact in world.facts
         )
     )

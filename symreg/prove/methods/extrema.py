@@ -6,13 +6,13 @@ from contextlib import suppress
 from symreg.prove import equations
 from symreg.prove.attempt import Unsupported
 from symreg.prove.methods.plan import Plan, against_zero
-from symreg.prove.normal import derivatives, limits
+from symreg.prove.normal import derivatives, limits, quantifiers
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import derivative, neg, relation, sub
 from symreg.terms.conditions import conditions
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import conjuncts, substitute, subterms, with_args
+from symreg.terms.walk import conjuncts, match, substitute, subterms, with_args
 
 EXTREMA = (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
 PLACES = (Op.ARGMIN, Op.ARGMAX)
@@ -31,7 +31,9 @@ def attained(world: World, goal: Term) -> Iterator[Plan]:
     inside = world.branch(*allowed)
     other = _other_side(goal, extremum)
     yield from _same_problem(inside, extremum, other, v, loss, domain)
-    yield from _unbounded(world, extremum, other, v, loss, allowed)
+    if other is (build.INFINITY if extremum.op is Op.MAXIMUM else limits.MINUS_INFINITY):
+        yield from _unbounded(world, extremum)
+        return
     given = (
         [other]
         if other is not None and extremum.op in PLACES and _outermost(other) is None
@@ -47,7 +49,9 @@ def attained(world: World, goal: Term) -> Iterator[Plan]:
     if other is None or extremum.op not in PLACES:
         # With no formula for the point, it still has a name, and no point does better.
         u = world.attempt.fresh(v.shape)
-        least = build.for_all(v, relation(substitute(loss, {v: u}), "<=", loss), build.all_of(*allowed))
+        least = build.for_all(
+            v, relation(substitute(loss, {v: u}), "<=", loss), build.all_of(*allowed)
+        )
         value = u if extremum.op in PLACES else substitute(body, {v: u})
         if _is_finite(domain, v):
             facts = [substitute(c, {v: u}) for c in allowed]
@@ -56,7 +60,10 @@ def attained(world: World, goal: Term) -> Iterator[Plan]:
 
 def _is_finite(domain: Term, v: Term) -> bool:
     parts = list(conjuncts(domain))
-    ends = [any(p.op is Op.RELATION and p.data == "<=" and p.args[k] is v for p in parts) for k in (0, 1)]
+    ends = [
+        any(p.op is Op.RELATION and p.data == "<=" and p.args[k] is v for p in parts)
+        for k in (0, 1)
+    ]
     return build.has(v, "integer") in parts and all(ends)
 
 
@@ -126,22 +133,37 @@ def _monotone_versions(world: World, first: Term, second: Term) -> Iterator[tupl
     return ((a, b) for a in versions(first) for b in versions(second))
 
 
-def _unbounded(
-    world: World, extremum: Term, other: Term | None, v: Term, loss: Term, allowed: list[Term]
-) -> Iterator[Plan]:
-    endless = build.INFINITY if extremum.op is Op.MAXIMUM else limits.MINUS_INFINITY
-    if other is not endless or extremum.op in PLACES or not v.is_scalar:
-        return
-    for sign, end in ((">", build.INFINITY), ("<", limits.MINUS_INFINITY)):
-        with suppress(Unsupported):
-            if world.branch(against_zero(v, sign)).holds(*allowed):
-                if limits.value(world, build.limit(v, loss, end)) is limits.MINUS_INFINITY:
-                    yield []
+def _unbounded(world: World, extremum: Term) -> Iterator[Plan]:
+    """Look for a ray in one variable, with the others at zero, along which there is no bound."""
+    variables, allowed, body = [], [], extremum
+    while body.op is extremum.op and body.op not in PLACES:
+        variables.append(world.attempt.fresh(body.args[0].shape))
+        body, domain = (substitute(part, {body.args[0]: variables[-1]}) for part in body.args[1:])
+        allowed.append(domain)
+    gain = body if extremum.op is Op.MAXIMUM else neg(body)
+    origin = {v: build.zeros(v.shape) for v in variables}
+    indices = [i for fact in world.facts for kind, i in quantifiers.slots(fact) if kind == "index"]
+    for v in variables:
+        units = [build.unit(i, v.rows) for i in dict.fromkeys(indices) if v.columns is ONE]
+        slope = substitute(derivative(v, gain), origin)
+        for direction in [ONE, neg(ONE)] if v.is_scalar else [slope, *units]:
+            t = world.attempt.fresh()
+            ray = origin | {v: build.mul(t, direction)}
+            feasible = substitute(build.all_of(*allowed, *conditions(body)), ray)
+            rises = build.equal(
+                build.limit(t, substitute(gain, ray), build.INFINITY), build.INFINITY
+            )
+            if world.defines(direction):
+                yield [(world.branch(against_zero(t, ">")), feasible), (world, rises)]
 
 
 def _candidates(
     world: World, inside: World, v: Term, loss: Term, allowed: list[Term]
 ) -> Iterator[Term]:
+    body = loss.args[0] if loss.op is Op.NEG else loss
+    for part in subterms(*world.facts) if v in body.free and body is not v else ():
+        if (values := match(body, part, [v])) and any(part.free <= f.free for f in world.facts):
+            yield values[v]
     with suppress(Unsupported):
         yield equations.solve(inside, derivative(v, loss), v)
     for limit in allowed if v.is_scalar else ():

@@ -1,62 +1,136 @@
-"""Using facts that hold "for all" or only under a condition."""
+"""Using facts that hold "for all", under a condition, or of whole matrices."""
 
 from collections.abc import Iterator
 
 from symreg.prove.methods.plan import Plan
-from symreg.prove.normal import derivatives, quantifiers
+from symreg.prove.normal import derivatives, quantifiers, statements
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term, build
-from symreg.terms.walk import conjuncts, substitute, subterms
+from symreg.terms.claim import instance
+from symreg.terms.term import SCOPE
+from symreg.terms.walk import conjuncts, contains, match, substitute, subterms, symbols, with_args
 
 
 def of_facts(world: World, goal: Term) -> Iterator[Plan]:
     """Go on with the instances that speak of the goal's own indices, arguments and integrals."""
-    targets = quantifiers.slots(goal)
-    if goal.op is Op.RELATION:
-        targets += quantifiers.slots(world.canonical(build.sub(*goal.args)))
+    universal = [fact for fact in world.known.universal if not _is_about_indices(fact)]
     found = [fact for fact in world.facts if fact.op is Op.OR]
-    for fact in world.known.universal:
-        if not _is_about_indices(fact):
-            found += quantifiers.instances(world, fact, dict.fromkeys(targets))
-            found += _integrated(world, fact, goal)
-    settled = conjuncts(*(quantifiers.resolved(world, fact) for fact in found))
-    new = [fact for fact in settled if fact not in world.facts and _adds_something(world, fact)]
+    targets = quantifiers.slots(goal)
+    if universal and goal.op is Op.RELATION and not contains(goal, Op.ORDER):
+        targets += quantifiers.slots(world.canonical(build.sub(*goal.args)))
+    for fact in universal:
+        found += quantifiers.instances(world, fact, dict.fromkeys(targets))
+        found += _by_likeness(fact, goal)
+        found += _integrated(world, fact, goal)
+    settled = list(conjuncts(*(quantifiers.resolved(world, fact) for fact in dict.fromkeys(found))))
+    new = [fact for fact in settled if fact.op is not Op.OR and not world.holds(fact)]
     if new:
         yield [(world.branch(*new), goal)]
+    for premise in _open_premises(world, settled, goal):
+        yield [(world, premise), (world.branch(premise), goal)]
 
 
 def _is_about_indices(fact: Term) -> bool:
     """Such a fact only says that an index is in range, which is looked up without a search."""
     variables, body = quantifiers.prefix(fact)
-    return not quantifiers.slots(body) and any(variable in body.args for variable in variables)
+    plain = body.op in (Op.RELATION, Op.IS) and all(not arg.args for arg in body.args)
+    return plain and build.has(variables[0], "integer") in conjuncts(fact.args[2])
 
 
-def _adds_something(world: World, fact: Term) -> bool:
-    if fact.op is Op.RELATION and fact.data == "=":
-        return not world.holds(fact)
-    return fact.op is not Op.OR and not world.holds(fact)
+def _open_premises(world: World, settled: list[Term], goal: Term) -> Iterator[Term]:
+    """What an implication still needs, when it is about the goal and may take a proof itself."""
+    for fact in settled:
+        if fact.op is Op.OR and len(fact.args) == 2 and fact.args[0].op is Op.NOT:
+            premise, conclusion = fact.args[0].args[0], fact.args[1]
+            if premise is not goal and conclusion.free & goal.free and not world.holds(conclusion):
+                yield premise
+
+
+def _by_likeness(fact: Term, goal: Term) -> Iterator[Term]:
+    """Instances in which a side is a part of the goal, or the variable is one of its own."""
+    variables, body = quantifiers.prefix(fact)
+    for side in (side for claim in _conclusions(body) for side in claim.args if side.args):
+        for part in subterms(goal):
+            values = match(side, part, variables)
+            if values and len(values) == len(variables) and part.free <= goal.free:
+                yield instance(fact, *map(values.__getitem__, variables))
+    if len(variables) == 1 and build.has(variables[0], "integer") not in conjuncts(fact.args[2]):
+        for x in symbols(goal):
+            if x.shape == variables[0].shape and (x.data[0] == "%" or x is variables[0]):
+                yield instance(fact, x)
+
+
+def _conclusions(statement: Term) -> Iterator[Term]:
+    if statement.op in (Op.OR, Op.AND):
+        for part in statement.args[-1:] if statement.op is Op.OR else statement.args:
+            yield from _conclusions(part)
+    elif statement.op in (Op.RELATION, Op.IS):
+        yield statement
 
 
 def _integrated(world: World, fact: Term, goal: Term) -> Iterator[Term]:
     """Functions that are equal everywhere have equal integrals."""
-    x, statement, domain = fact.args
-    statement = (
-        quantifiers.resolved(world, statement) if _guards_ignore(statement, x) else statement
-    )
-    if (
-        domain is not build.TRUE
-        or not x.is_scalar
-        or (statement.op, statement.data) != (Op.RELATION, "=")
-    ):
-        return
-    new = world.attempt.fresh()
-    sides = [substitute(side, {x: new}) for side in statement.args]
     ranges = [part.args[2:] for part in subterms(goal) if part.op is Op.INTEGRAL]
-    for low, high in dict.fromkeys(ranges):
-        usable = build.INFINITY not in subterms(low, high) and low.free | high.free <= goal.free
-        if usable and all(derivatives.is_smooth(world, side, new, new) for side in sides):
-            yield build.equal(*(build.integral(new, side, low, high) for side in sides))
+    if not ranges or not fact.args[0].is_scalar:
+        return
+    x = world.attempt.fresh()
+    for statement in conjuncts(quantifiers.resolved(world, instance(fact, x))):
+        if (statement.op, statement.data) != (Op.RELATION, "="):
+            continue
+        if not all(derivatives.is_smooth(world, side, x, x) for side in statement.args):
+            continue
+        for low, high in dict.fromkeys(ranges):
+            if build.INFINITY not in subterms(low, high) and low.free | high.free <= goal.free:
+                yield build.equal(*(build.integral(x, side, low, high) for side in statement.args))
 
 
-def _guards_ignore(statement: Term, x: Term) -> bool:
-    return statement.op is Op.OR and not any(x in part.free for part in statement.args[:-1])
+def by_replacing(world: World, goal: Term) -> Iterator[Plan]:
+    """Put one side of a "for all" equation in place of the other, also under a binder."""
+    for direction in (1, -1):
+        rules = [
+            (fact, variables, *equation.args[::direction])
+            for fact in world.known.universal
+            for variables, body in [quantifiers.prefix(fact)]
+            for equation in _conclusions(body)
+            if equation.data == "=" and equation.args[::direction][0].args
+        ]
+        if rules and contains(goal, *SCOPE) and (new := _replaced(world, goal, rules)) is not goal:
+            yield [(world, new)]
+
+
+def _replaced(world: World, term: Term, rules: list[tuple[Term, list[Term], Term, Term]]) -> Term:
+    for fact, variables, old, new in rules:
+        values = match(old, term, variables)
+        if values and len(values) == len(variables):
+            sides = substitute(old, values), substitute(new, values)
+            found = quantifiers.resolved(world, instance(fact, *map(values.__getitem__, variables)))
+            if any(set(part.args) == set(sides) and part.data == "=" for part in conjuncts(found)):
+                return sides[1]
+    if term.op not in SCOPE:
+        return with_args(term, [_replaced(world, arg, rules) for arg in term.args])
+    counts = term.op in (Op.SUM, Op.PRODUCT)
+    variable = world.opened(term)[0] if counts else world.attempt.fresh(term.args[0].shape)
+    end = 1 + SCOPE[term.op]
+    body, *domain = (substitute(arg, {term.args[0]: variable}) for arg in term.args[1:end])
+    changed = _replaced(world, body, rules)
+    return (
+        term if changed is body else with_args(term, [variable, changed, *domain, *term.args[end:]])
+    )
+
+
+def entry_by_entry(world: World, goal: Term) -> Iterator[Plan]:
+    """Use an equation between matrices as equations between their entries instead."""
+    whole = [
+        f for f in world.facts if f.data == "=" and f.op is Op.RELATION and not f.args[0].is_scalar
+    ]
+    if (
+        whole
+        and goal.op is Op.RELATION
+        and goal.args[0].is_scalar
+        and contains(goal, Op.ENTRY, Op.UNIT)
+    ):
+        each = [
+            statements.for_all_entries(build.sub(*f.args), lambda x: build.equal(x, build.ZERO))
+            for f in whole
+        ]
+        yield [(World(world.attempt, [*(f for f in world.facts if f not in whole), *each]), goal)]

@@ -83,7 +83,9 @@ def as_quadratic_form(world: World, goal: Term) -> Iterator[Plan]:
     symmetric = world, has(m, "symmetric")
     x = world.attempt.fresh((m.rows, ONE))
     if goal.data == "positive semidefinite":
-        yield [symmetric, (world, equal(mul(m, m), m))]
+        yield from _by_inverting(world, world.matrix(m), m.rows)
+        if not world.matrix(sub(mul(m, m), m)):
+            yield [symmetric]
         yield [symmetric, (world, against_zero(mul(transpose(x), m, x), ">="))]
     elif goal.data == "positive definite":
         yield [(world, has(m, "invertible")), (world, has(m, "positive semidefinite"))]
@@ -93,6 +95,22 @@ def as_quadratic_form(world: World, goal: Term) -> Iterator[Plan]:
         ]
     elif goal.data == "invertible":
         yield [(world, against_zero(build.det(m), "!="))]
+
+
+def _by_inverting(world: World, form: Matrix, n: Term) -> Iterator[Plan]:
+    """A ⪰ B if both are definite and B⁻¹ ⪰ A⁻¹."""
+    small = Matrix({word: -c for word, c in form.items() if world.is_(c, "<")})
+    sides = [small, form + small]
+    if any(letter in world.known.inverses for letter in form.letters) and all(
+        len(side) == 1 and definite.level(world, side, n) == definite.DEFINITE for side in sides
+    ):
+        world.uses("inversion reverses the order of definite matrices")
+        yield [
+            (
+                world,
+                has(sub(*(build.inverse(s.term((n, n))) for s in sides)), "positive semidefinite"),
+            )
+        ]
 
 
 def in_eigenbasis(world: World, goal: Term) -> Iterator[Plan]:

@@ -6,13 +6,13 @@ from itertools import chain, permutations, product
 from math import factorial, prod
 
 from symreg.prove.methods.plan import Plan, against_zero, any_index, scalar_gap
-from symreg.prove.normal import scalars, sums
+from symreg.prove.normal import expectations, scalars, sums
 from symreg.prove.normal.world import World
 from symreg.prove.poly import Poly
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO, relation
 from symreg.terms.conditions import conditions
-from symreg.terms.walk import contains, substitute
+from symreg.terms.walk import contains, substitute, with_args
 
 MAX_ORDERINGS = 24
 INCREASING = ("exp", "log", "sqrt", "tanh", "arctan", "erf", "sinh")
@@ -31,16 +31,16 @@ def by_parts(world: World, goal: Term) -> Iterator[Plan]:
             parts = [substitute(x.args[1], {x.args[0]: i}) if x.args else x for x in (a, b)[::flip]]
             yield [_where_defined(world, relation(parts[0], sign, parts[1]), inside)]
             return
-        if a.op is Op.EXPECTATION and (b is ZERO or same):
-            parts = [x.args[0] if x.args else x for x in (a, b)[::flip]]
-            yield [(world, relation(parts[0], sign, parts[1]))]
-            return
+    if (inside := _inside_means(world, build.sub(left, right))) is not None:
+        yield [(world, relation(inside, sign, ZERO))]
     if (left.op, left.data) == (right.op, right.data) == (
         Op.FUNCTION,
         left.data,
     ) and left.data in INCREASING:
         yield [(world, relation(left.args[0], sign, right.args[0]))]
-    elif left.is_scalar and any(scalars.is_call(s, "log") and contains(s, Op.SUM) for s in goal.args):
+    elif left.is_scalar and any(
+        scalars.is_call(s, "log") and contains(s, Op.SUM) for s in goal.args
+    ):
         yield [(world, relation(build.function("exp", left), sign, build.function("exp", right)))]
     elif left.is_scalar and contains(goal, Op.NORM, Op.FUNCTION):
         sides = list(map(world.scalar, goal.args))
@@ -48,6 +48,23 @@ def by_parts(world: World, goal: Term) -> Iterator[Plan]:
         roots = any(k % 1 or scalars.is_call(x, "abs") for p in sides for m in p for x, k in m)
         if roots and all(world.is_(side, ">=") for side in large):
             yield [(world, relation(build.power(left, 2), sign, build.power(right, 2)))]
+
+
+def _inside_means(world: World, term: Term) -> Term | None:
+    """X, for a term that is E[X] by linearity."""
+
+    def inside(part: Term) -> Term:
+        if part.op is Op.EXPECTATION:
+            return part.args[0]
+        means = [arg for arg in part.args if contains(arg, Op.EXPECTATION)]
+        scaled = part.op is Op.MUL or (part.op is Op.DIV and part.args[1] not in means)
+        if part.op in (Op.ADD, Op.NEG) or (scaled and len(means) == 1):
+            return with_args(part, map(inside, part.args))
+        return part
+
+    if expectations.is_random(world, term) or (found := inside(term)) is term:
+        return None
+    return found
 
 
 def _where_defined(world: World, part: Term, inside: Term) -> tuple[World, Term]:

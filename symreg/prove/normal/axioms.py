@@ -119,17 +119,24 @@ def _jensen(problem: Problem, claim: Term) -> Iterator[str]:
         others = dict.fromkeys([*numbers, *fixed, *map(build.inverse, fixed[1:])])
         for a, b in permutations(others, 2):
             if a in numbers or b in numbers:
-                slack = build.add(build.div(a, b), build.number(-1), build.neg(function("log", build.div(a, b))))
+                slack = build.add(
+                    build.div(a, b), build.number(-1), build.neg(function("log", build.div(a, b)))
+                )
                 total = rewrite(around, lambda t: mul(weight, slack) if t is hole else t)  # noqa: B023
-                if set(world.scalar(total).atoms) <= set(problem.atoms).union(*(world.scalar(t).atoms for t in fixed)):
+                if set(world.scalar(total).atoms) <= set(problem.atoms).union(
+                    *(world.scalar(t).atoms for t in fixed)
+                ):
                     yield f"(>= {problem.value(total)} 0.0)"
 
 
 def _cauchy_schwarz(problem: Problem, claim: Term) -> Iterator[str]:
-    for atom in problem.atoms:
-        for a, b in dict.fromkeys(_squares_beside(problem, atom)):
-            v, first, second = problem.names[atom], problem.value(a), problem.value(b)
-            yield f"(and (<= (* {v} {v}) (* {first} {second})) (>= {first} 0.0) (>= {second} 0.0))"
+    triples = [(atom, *pair) for atom in problem.atoms for pair in _squares_beside(problem, atom)]
+    for part in subterms(claim):
+        if part.op is Op.COVARIANCE and part.is_scalar and part.free <= claim.free:
+            triples.append((part, *map(build.variance, part.args)))
+    for triple in dict.fromkeys(triples):
+        v, first, second = map(problem.value, triple)
+        yield f"(and (<= (* {v} {v}) (* {first} {second})) (>= {first} 0.0) (>= {second} 0.0))"
 
 
 def _squares_beside(problem: Problem, atom: Term) -> Iterator[tuple[Term, Term]]:

@@ -87,7 +87,12 @@ def of_word(world: World, word: Word) -> int:
     if matrices.mirror(world, Matrix.of(left)) != Matrix.of(right):
         return NEITHER
     middle = _of_letter(world, word[half]) if len(word) % 2 else DEFINITE
-    return middle if all(is_injective(world, a) for a in right) else min(middle, SEMIDEFINITE)
+    for k, letter in enumerate(right):
+        if right[-1].columns is ONE and world.known.has(build.mul(*right[k:]), "nonzero"):
+            break
+        if not is_injective(world, letter):
+            return min(middle, SEMIDEFINITE)
+    return middle
 
 
 def _of_letter(world: World, letter: Term) -> int:
@@ -116,8 +121,6 @@ def is_injective(world: World, letter: Term) -> bool:
     flipped = letter.op is Op.TRANSPOSE
     plain = letter.args[0] if flipped else letter
     if world.known.has(plain, "full row rank" if flipped else "full column rank"):
-        return True
-    if world.known.has(plain, "nonzero") and letter.columns is ONE:
         return True
     if plain.rows is not plain.columns:
         gram = world.rewriting.reduce(

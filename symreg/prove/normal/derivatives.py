@@ -231,21 +231,29 @@ def lowered(world: World, term: Term, needs: list[Term]) -> Term:
 
 def _with_laws_applied(world: World, body: Term, old: Term, x: Term, point: Term) -> Term:
     """Work out integrals and means first, near the point, since a law may depend on `old`."""
-    if not contains(body, Op.INTEGRAL, Op.LIMIT, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
-        return body
     about_laws = [f for f in world.facts if old in f.free and expectations.is_about_law(world, f)]
-    strict = [f for f in world.facts if f.op is Op.RELATION and f.data in ("<", ">", "!=")]
-    nearby = [f for f in strict if old in f.free and not contains(f, Op.CASES, Op.FUNCTION)]
+    about_laws = about_laws if contains(body, *expectations.MOMENTS) else []
+    improper = contains(body, Op.LIMIT) or build.INFINITY in subterms(body)
+    if not about_laws and not improper and not (contains(body, Op.INTEGRAL) and conditions(body)):
+        return body
+    strict = [f for f in world.facts if f.op is Op.RELATION and f.data in ("<", ">")]
+    nearby = [f for f in strict if old in f.free and _is_polynomial(f)]
     if about_laws and (point is not old or any(f.op is not Op.DISTRIBUTED for f in about_laws)):
         raise Unsupported
+    kept = [
+        f for f in world.plain_facts() if f not in about_laws and not contains(f, Op.DERIVATIVE)
+    ]
     moved = [substitute(fact, {old: x}) for fact in (*about_laws, *nearby) if point is old]
-    near = type(world)(
-        world.attempt, [*(f for f in world.facts if f not in about_laws), *moved], parent=world
-    )
+    near = type(world)(world.attempt, [*kept, *moved], parent=world)
     worked = near.canonical(body)
     if about_laws and contains(worked, Op.EXPECTATION):
         raise Unsupported
     return worked
+
+
+def _is_polynomial(fact: Term) -> bool:
+    plain = (Op.RELATION, Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEG, Op.MUL)
+    return all(part.op in plain for part in subterms(fact))
 
 
 def _has_rules(term: Term, variable: Term) -> bool:
@@ -268,9 +276,7 @@ def _has_rules(term: Term, variable: Term) -> bool:
             ):
                 if any(variable in end.free or end is build.INFINITY for end in ends):
                     return False
-            case Term(op) if op is not Op.DERIVATIVE and (
-                op in SCOPE or op in expectations.MOMENTS
-            ):
+            case Term(op) if op is not Op.DERIVATIVE and op in SCOPE:
                 return False
     return True
 

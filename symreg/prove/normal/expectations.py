@@ -313,14 +313,18 @@ def _moment_equations(
             yield variables, guard, sub(left, right)
         case Term(Op.RELATION, (left, right), "="):
             entries = statements.for_all_entries(
-                sub(left, right), lambda x: build.equal(x, build.ZERO)
+                sub(left, right),
+                lambda x: build.equal(*(build.entry(side, *x.args[1:]) for side in (left, right))),
             )
             yield from _moment_equations(world, entries, variables, guard)
 
 
 def _covariance(world: World, term: Term) -> Term:
     x, y = term.args[0], transpose(term.args[-1])
-    return sub(expectation(mul(x, y)), mul(expectation(x), expectation(y)))
+    spread = sub(expectation(mul(x, y)), mul(expectation(x), expectation(y)))
+    if term.is_scalar and x is term.args[-1]:
+        world.known.note(world, world.scalar(spread), ">=")
+    return spread
 
 
 RULES: dict[str, Rule] = {

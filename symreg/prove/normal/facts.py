@@ -168,9 +168,7 @@ def _consequences(fact: Term) -> Iterator[Term]:
         if inner.op is Op.DET and large is ZERO and sign in ("<", ">", "!="):
             yield build.has(inner.args[0], "invertible")
         if small.op is Op.NORM and small.data == "inf" and sign in ("<", "<=", "="):
-            bound = sign.replace("=", "") + "=" * ("=" in sign) if sign != "=" else "<="
-            sizes = build.function("abs", small.args[0])
-            yield statements.for_all_entries(sizes, lambda x: relation(x, bound, large))  # noqa: B023
+            yield statements.simpler(relation(small, "<" if sign == "<" else "<=", large)) or fact
 
 
 def learn(world: World, fact: Term, into: Signs | None = None) -> None:
@@ -209,8 +207,7 @@ def _solve(world: World, equation: Term, kinds: tuple[Op, ...]) -> bool:
             if 1 in parts and parts.keys() <= {0, 1} and not scalars.is_base(atom)
         ]
     else:
-        alone = [word for word in form if len(word) == 1 and word[0].op in kinds]
-        found = [(word[0], form[word], form - Matrix.of(word, form[word])) for word in alone]
+        found = list(_lone_letters(world, form))
     for unknown, slope, rest in sorted(found, key=lambda f: _preference(world, equation, *f[:2])):
         others = rest.term(gap.shape)
         if unknown.op is Op.CONSTANT or unknown in subterms(others, slope.term):
@@ -218,8 +215,24 @@ def _solve(world: World, equation: Term, kinds: tuple[Op, ...]) -> bool:
         if unknown.free and world.is_(slope, "!=") and _may_stand_for(world, unknown, others):
             world.solved[unknown] = build.div(build.neg(others), slope.term)
             world.forget()
+            if scalars.is_call(unknown, "exp"):
+                logs = build.equal(unknown.args[0], build.function("log", world.solved[unknown]))
+                learn(world, logs)
+                _solve(world, logs, kinds)
             return True
     return False
+
+
+def _lone_letters(world: World, form: Matrix) -> Iterator[tuple[Term, Poly, Matrix]]:
+    """(x, c, R) such that form = 0 says cx + R = 0, also after turning Qᵀx back into x."""
+    for word, c in form.items():
+        rest = form - Matrix.of(word, c)
+        if len(word) == 1 and word[0].op in UNKNOWNS:
+            yield word[0], c, rest
+        elif len(word) == 2 and word[1].op in UNKNOWNS and word[1].columns is ONE:
+            plain = word[0].args[0] if word[0].op is Op.TRANSPOSE else word[0]
+            if world.known.has(plain, "orthogonal"):
+                yield word[1], c, matrices.mirror(world, Matrix.of(word[:1])) @ rest
 
 
 def _may_stand_for(world: World, unknown: Term, value: Term) -> bool:
@@ -232,7 +245,14 @@ def _may_stand_for(world: World, unknown: Term, value: Term) -> bool:
 def _preference(world: World, equation: Term, unknown: Term, slope: Poly) -> tuple[Any, ...]:
     restricted = bool(world.known.properties.get(unknown))
     own = unknown.op is Op.SYMBOL and unknown.data.startswith("%")
-    return unknown is not equation.args[0], slope.value is None, own, restricted, -unknown.size
+    return (
+        unknown is not equation.args[0],
+        unknown not in subterms(equation.args[0]),
+        slope.value is None,
+        own,
+        restricted,
+        -unknown.size,
+    )
 
 
 def _share_definiteness(world: World, left: Term, right: Term) -> None:

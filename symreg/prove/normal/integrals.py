@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from symreg.errors import InputError
 from symreg.prove.attempt import Unsupported
-from symreg.prove.normal import derivatives, limits, matrices, scalars
+from symreg.prove.normal import derivatives, limits, matrices, scalars, sums
 from symreg.prove.normal.scalars import is_call
 from symreg.prove.poly import UNITY, Monomial, Poly
 from symreg.terms import ONE, Op, Term, build
@@ -88,7 +88,11 @@ def _of_smooth(world: World, x: Term, body: Term, low: Term, high: Term) -> Term
         if all(atom is x for atom, _ in powers):
             k = int(dict(powers).get(x, 0)) + 1
             parts.append(div(mul(c.term, sub(power(high, k), power(low, k))), number(k)))
-        elif contains(piece, Op.APPLY):
+        elif flat := sums.flattened(world, sums.Piece((), powers, ())):
+            parts.append(
+                mul(c.term, sums.over(world, flat[0], build.integral(x, flat[1], low, high)))
+            )
+        elif contains(piece, Op.APPLY, Op.EXPECTATION):
             whole = build.integral(x, piece, world.canonical(low), world.canonical(high))
             if body is piece:
                 return None if whole.args[2:] == (low, high) else whole

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from symreg.prove.attempt import Unsupported
-from symreg.prove.normal import matrices, statements
+from symreg.prove.normal import matrices, statements, sums
 from symreg.prove.normal.series import Expansion, Series, TooFewTerms
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, ZERO, add, div, neg, relation, sub
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from symreg.prove.normal.world import Rule, World
 
 LENGTHS = (1, 2, 3, 4, 6, 9)  # terms kept of each series, tried in turn
+MAX_CASES = 2
 MINUS_INFINITY = neg(INFINITY)
 
 
@@ -112,11 +113,47 @@ def _is_bounded(world: World, body: Term, h: Term) -> bool:
     return False
 
 
+def _finite(world: World, term: Term, depth: int) -> Term | None:
+    """A finite limit; inside a sum, where the search cannot split, by cases on a sign."""
+    asked = set(world.undecided)
+    with suppress(Unsupported):
+        found = value(world, term)
+        return None if found in (INFINITY, MINUS_INFINITY) else found
+    for quantity, signs in list(world.undecided.items()) if depth else ():
+        indexed = not quantity.free.isdisjoint(world.ranges) and quantity.free <= term.free
+        if indexed and quantity not in asked and world.defines(quantity):
+            options = [relation(quantity, sign, ZERO) for sign in signs]
+            options = [option for option in options if not world.holds(statements.negated(option))]
+            values = [_finite(world.assuming(option), term, depth - 1) for option in options]
+            if not all(values):
+                return None
+            return build.cases(*zip(filter(None, values), [*options[:-1], build.TRUE]))
+    return None
+
+
+def _term_by_term(world: World, term: Term) -> Term | None:
+    variable, body, point = term.args
+    if _counts(variable, body) or term.data not in ("+", "-") and point is not INFINITY:
+        return None
+    x = world.attempt.fresh()
+    side = relation(x, "<" if term.data == "-" else ">", ZERO if point is INFINITY else point)
+    near = world.assuming(side).variant(entries=True)
+    parts = []
+    for powers, c in near.scalar(substitute(body, {variable: x})).split(x).items():
+        flat = sums.flattened(near, sums.Piece((), powers, ()))
+        if powers and (not flat or any(x in end.free for end in near.ranges[flat[0][0]])):
+            return None
+        inner = _limit(world, build.limit(x, flat[1], point, term.data)) if flat else ONE
+        if inner is None:
+            return None
+        parts.append(build.mul(c.term, sums.over(world, flat[0] if flat else (), inner)))
+    return add(*parts)
+
+
 def _limit(world: World, term: Term) -> Term | None:
     variable, body, point = term.args
     if term.is_scalar:
-        found = value(world, term)
-        return None if found in (INFINITY, MINUS_INFINITY) else found
+        return _finite(world, term, MAX_CASES) or _term_by_term(world, term)
 
     def cell(i: Term, j: Term) -> Term:
         return build.limit(variable, build.entry(body, i, j), point, term.data)

@@ -51,9 +51,9 @@ def as_property(comparison: Term) -> Term:
     )
 
 
-def for_all_entries(x: Term, say: Callable[[Term], Term]) -> Term:
-    i = ONE if x.rows is ONE else fresh(build.symbol("%i"), x)
-    j = ONE if x.columns is ONE else fresh(build.symbol("%j"), x)
+def for_all_entries(x: Term, say: Callable[[Term], Term], *taken: Term) -> Term:
+    i = ONE if x.rows is ONE else fresh(build.symbol("%i"), x, *taken)
+    j = ONE if x.columns is ONE else fresh(build.symbol("%j"), x, *taken)
     statement = say(build.entry(x, i, j))
     for index, last in ((j, x.columns), (i, x.rows)):
         if index is not ONE:
@@ -72,6 +72,12 @@ def simpler(statement: Term) -> Term | None:
             return relation(build.trace(mul(transpose(sub(a, b)), sub(a, b))), ">", ZERO)
         case Term(Op.RELATION, (a, b), sign) if not a.is_scalar and sign != "=":
             return for_all_entries(sub(a, b), lambda cell: relation(cell, sign, ZERO))
+        case Term(Op.RELATION, (Term(Op.NORM, (x,), "inf"), bound), "<" | "<=" as sign):
+            return for_all_entries(
+                x, lambda cell: relation(build.function("abs", cell), sign, bound), bound
+            )
+        case Term(Op.RELATION, (a, Term(Op.NORM, _, "inf") as b), ">" | ">=" as sign):
+            return relation(b, FLIPPED[sign], a)
         case Term(Op.IS, (x,), quality) if x.is_scalar and quality in OF_A_SCALAR:
             return OF_A_SCALAR[quality](x)
         case Term(Op.IS, (x,), "natural") if x.is_scalar:

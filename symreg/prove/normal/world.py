@@ -30,7 +30,7 @@ from symreg.prove.poly import Poly
 from symreg.prove.words import Matrix
 from symreg.terms import Op, Term, build
 from symreg.terms.conditions import conditions
-from symreg.terms.walk import conjuncts, substitute
+from symreg.terms.walk import conjuncts, contains, substitute
 
 # A rule gives a normal form, or a simpler term to go on with, or None to leave the term whole.
 # The key is the term's operation or, for a function, its name.
@@ -87,8 +87,13 @@ class World:
     def _relative(self, more: tuple[Term, ...], careful: bool, entries: bool) -> World:
         key = more, careful, entries
         if key not in self._relatives:
-            self._relatives[key] = World(self.attempt, [*self.facts, *more], careful, entries, self)
+            kept = self.plain_facts() if more else self.facts
+            self._relatives[key] = World(self.attempt, [*kept, *more], careful, entries, self)
         return self._relatives[key]
+
+    def plain_facts(self) -> list[Term]:
+        """Without the facts whose own normal forms need a world of their own."""
+        return [fact for fact in self.facts if not contains(fact, Op.LIMIT, Op.INTEGRAL)]
 
     def remember(self, key: Any, compute: Callable[[], Any]) -> Any:
         if key not in self._memo:
@@ -174,13 +179,13 @@ class World:
     def index(self, first: Term, last: Term, *taken: Term, name: str = "") -> Term:
         """A symbol for any whole number in a range, not free in `taken`.
 
-        Its name fixes its range and nothing else is ever assumed of it, so forms that
-        contain it can be remembered.
+        Its name fixes its range and no fact speaks of it, so forms that contain it can be
+        remembered.
         """
         count = 0
         while True:
             symbol = build.symbol(f"#{name}{count}:{first.key}:{last.key}")
-            if not any(symbol in term.free for term in taken):
+            if not any(symbol in term.free for term in (*taken, *self.facts)):
                 self.ranges[symbol] = first, last
                 return symbol
             count += 1

@@ -24,8 +24,7 @@ from symreg.script import (
     for_all,
     oo,
 )
-from symreg.solvers.ensembles import is_covariance, squared_error_of_mean
-from symreg.solvers.search import bisect
+from symreg.solvers.ensembles import least_covariance, squared_error_of_mean
 
 d = Derivation()
 i, j = d.scalars("i j")
@@ -133,7 +132,7 @@ def against_a_large_ensemble(trial: Trial) -> None:
 def against_the_eigenvalues(trial: Trial) -> None:
     variance = trial.rng.uniform(0.5, 2)
     for members in (2, 7, 30):
-        least = bisect(lambda at, size=members: is_covariance(size, variance, at), -2 * variance, 0)
+        least = least_covariance(members, variance)
         formula = bound.evaluate(k=members, v=variance)
         trial.compare(f"least covariance, k = {members}", formula, least, scale=variance)
 

@@ -32,7 +32,7 @@ from symreg.script import (
     oo,
 )
 from symreg.solvers.problems import bowls
-from symreg.solvers.search import bisect
+from symreg.solvers.search import line_search
 from symreg.solvers.smooth import exponentials, order
 
 d = Derivation()
@@ -178,7 +178,7 @@ def order_in_many_variables(trial: Trial) -> None:
 def against_line_search(trial: Trial) -> None:
     for label, loss in bowls(trial.rng):
         down = -loss.gradient(np.zeros_like(loss.centre))
-        found = bisect(lambda s, loss=loss, down=down: loss.gradient(s * down) @ down, 0, 1e10)
+        found = line_search(loss.gradient, 0, down, reach=1e10)
         formula = best.evaluate(g=-down, H=loss.hessian)
         trial.compare(f"line search, {label}", formula, found, condition=10 * max(found, 1))
 

@@ -9,8 +9,12 @@ from dataclasses import dataclass
 from typing import Any
 
 
+class Mark:
+    """Something drawn on a panel."""
+
+
 @dataclass(frozen=True)
-class Line:
+class Line(Mark):
     x: Any
     y: Any
     label: str = ""
@@ -20,7 +24,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Points:
+class Points(Mark):
     x: Any
     y: Any
     label: str = ""
@@ -28,7 +32,7 @@ class Points:
 
 
 @dataclass(frozen=True)
-class Contours:
+class Contours(Mark):
     """Level sets of `z`, which has a row for each of `y` and a column for each of `x`."""
 
     x: Any
@@ -41,7 +45,7 @@ class Contours:
 
 
 @dataclass(frozen=True)
-class Landmark:
+class Landmark(Mark):
     """One point, with its name written beside it."""
 
     x: float
@@ -50,15 +54,12 @@ class Landmark:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(Mark):
     """A thin line across the panel: vertical at `x`, or else horizontal at `y`."""
 
     x: float | None = None
     y: float | None = None
     label: str = ""
-
-
-Mark = Line | Points | Contours | Landmark | Rule
 
 
 @dataclass(frozen=True)

@@ -171,8 +171,8 @@ def _refuse_if_changed(fact: Fact, whole: Term, here: Collection[Term]) -> None:
             name for name, (value, _) in now.items() if names(expand(value)) & random
         }
         if clash_names := (became - _random(before)) & names(whole):
-            name = min(clash_names)[1]
-            raise InputError(f"the step on line {fact.line.place.line} took {name} as not random")
+            _, letter = min(clash_names)
+            raise InputError(f"the step on line {fact.line.place.line} took {letter} as not random")
 
 
 def _random(facts: Iterable[Term]) -> set[Name]:

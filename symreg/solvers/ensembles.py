@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.random import Generator
 
+from symreg.solvers.search import bisect
+
 
 def correlated_errors(
     rng: Generator, members: int, variance: float, covariance: float, draws: int
 ) -> np.ndarray:
     """A row for each draw. The covariance matrix is factored numerically, and may be singular."""
-    matrix = np.where(np.eye(members, dtype=bool), variance, covariance)
-    eigenvalues, vectors = np.linalg.eigh(matrix)
+    eigenvalues, vectors = np.linalg.eigh(_covariances(members, variance, covariance))
     return rng.standard_normal((draws, members)) @ (vectors * np.sqrt(eigenvalues.clip(0))).T
 
 
@@ -21,6 +22,14 @@ def squared_error_of_mean(
     return float(squares.mean()), float(squares.std() / np.sqrt(draws))
 
 
-def is_covariance(members: int, variance: float, covariance: float) -> bool:
-    matrix = np.where(np.eye(members, dtype=bool), variance, covariance)
-    return bool(np.linalg.eigvalsh(matrix)[0] >= 0)
+def least_covariance(members: int, variance: float) -> float:
+    """The covariance below which the covariance matrix has a negative eigenvalue."""
+
+    def lowest_eigenvalue(covariance: float) -> float:
+        return np.linalg.eigvalsh(_covariances(members, variance, covariance))[0]
+
+    return float(bisect(lowest_eigenvalue, -2 * variance, 0))
+
+
+def _covariances(members: int, variance: float, covariance: float) -> np.ndarray:
+    return np.where(np.eye(members, dtype=bool), variance, covariance)

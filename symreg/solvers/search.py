@@ -17,6 +17,11 @@ def bisect(rising: Callable[[Any], Any], low: Any, high: Any) -> Any:
     return (low + high) / 2
 
 
+def line_search(gradient: Callable[[Any], Any], start: Any, direction: Any, reach: float) -> Any:
+    """The step, up to `reach`, at which a convex function stops falling along `direction`."""
+    return bisect(lambda step: gradient(start + step * direction) @ direction, 0, reach)
+
+
 def ternary_search(function: Callable[[Any], Any], low: Any, high: Any) -> Any:
     """Where a function with one valley is lowest, from its values alone.
 

@@ -127,7 +127,7 @@ def test_values_for_functions_families_keywords_and_parts():
 
 
 def test_two_symbols_with_one_python_name_are_told_apart_by_key():
-    below, above = d.scalar("z_1"), d.scalar("z^{(1)}")
+    below, above = d.scalar("z_{1}"), d.scalar("z^{(1)}")
     assert (below - above).evaluate({below: 5, above: 3}) == 2
     with pytest.raises(InputError, match="could be"):
         (below - above).evaluate(z_1=5)

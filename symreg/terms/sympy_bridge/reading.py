@@ -92,7 +92,7 @@ class _Reader:
         if isinstance(x, sympy.Basic):
             return self._leaf(x) or self._algebra(x) or self._binder(x) or self._refuse(x)
         if isinstance(x, Real):
-            return self.read(sympy.Float(repr(float(x))) if x % 1 else sympy.Integer(int(x)))
+            return self.read(sympy.Float(repr(float(x))) if x % 1 else sympy.Integer(x))
         raise InputError(f"expected a SymPy expression, not {type(x).__name__}")
 
     def _refuse(self, x: Any) -> Term:

@@ -17,6 +17,9 @@ class Logistic:
     def __call__(self, w: np.ndarray) -> np.ndarray:
         return np.logaddexp(0, -w @ self.examples.T).mean(axis=-1)
 
+    def penalised(self, w: np.ndarray, decay: float) -> np.ndarray:
+        return self(w) + decay * (w**2).sum(axis=-1) / 2
+
     def gradient(self, w: np.ndarray) -> np.ndarray:
         doubt = (1 - np.tanh(w @ self.examples.T / 2)) / 2
         return -doubt @ self.examples / len(self.examples)

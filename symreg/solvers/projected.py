@@ -9,17 +9,21 @@ from symreg.solvers.descent import Gradient
 Projection = Callable[[np.ndarray], np.ndarray]
 
 _MAX_STEPS = 20_000
-_AT_REST = 4 * np.finfo(float).eps
+_PATIENCE = 20
+_SMALL = 1e-10
 
 
 def projected_gradient(
     gradient: Gradient, project: Projection, start: np.ndarray, rate: float
 ) -> np.ndarray:
     """Where the steps stop moving. `rate` is at most one over the largest curvature."""
-    point = project(start)
+    point, shortest, stalled = project(start), np.inf, 0
     for _ in range(_MAX_STEPS):
         point, before = project(point - rate * gradient(point)), point
-        if abs(point - before).max() <= _AT_REST * abs(point).max():
+        move = float(np.linalg.norm(point - before))
+        shortest, stalled = min(move, shortest), 0 if move < shortest else stalled + 1
+        # Small steps that no longer shrink are rounding noise.
+        if not move or (stalled > _PATIENCE and move < _SMALL * np.linalg.norm(point)):
             break
     return point
 

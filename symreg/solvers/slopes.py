@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from symreg.solvers.differences import central_differences
+from symreg.solvers.search import ternary_search
 
 Function = Callable[[np.ndarray], Any]
 
@@ -32,6 +33,40 @@ def second_differences(function: Function, x: np.ndarray) -> Measured:
         return central_differences(lambda at: central_differences(function, at, h), x, h)
 
     return _measured(twice, _SECOND_STEP, _noise(function, x) / _SECOND_STEP**2)
+
+
+def restricted(function: Function, x: np.ndarray, directions: np.ndarray) -> Function:
+    """The function of how far one goes from x along each row of `directions`."""
+    return lambda distances: function(x + distances @ directions)
+
+
+def slopes_along(function: Function, x: np.ndarray, directions: np.ndarray) -> np.ndarray:
+    """A difference quotient for each row of `directions`. The function takes rows of points."""
+    moves = _FIRST_STEP * directions
+    return (function(x + moves) - function(x - moves)) / (2 * _FIRST_STEP)
+
+
+def steepest_way_down(function: Function, x: np.ndarray) -> Measured:
+    """The unit direction in which the function falls fastest, by comparing slopes alone.
+
+    The axes meet in pairs, as in a tournament, and the best blend of each pair goes on.
+    """
+    ways = np.eye(len(x))
+    ways[slopes_along(function, x, ways) > 0] *= -1
+    while pairs := len(ways) // 2:
+        winners = _best_blends(function, x, ways[:pairs], ways[pairs : 2 * pairs])
+        ways = np.vstack([winners, ways[2 * pairs :]])
+    # The slope is level at the best angle, so noise in it moves the angle by its square root.
+    noise = _noise(function, x) / _FIRST_STEP / abs(slopes_along(function, x, ways[0]))
+    return Measured(ways[0], float(np.sqrt(len(x) * noise)))
+
+
+def _best_blends(function: Function, x: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    def blend(angles: np.ndarray) -> np.ndarray:
+        return np.cos(angles)[:, None] * a + np.sin(angles)[:, None] * b
+
+    ends = np.zeros(len(a)), np.full(len(a), np.pi / 2)
+    return blend(ternary_search(lambda angles: slopes_along(function, x, blend(angles)), *ends))
 
 
 def _measured(quotient: Callable[[float], np.ndarray], step: float, rounding: float) -> Measured:

@@ -9,12 +9,8 @@ from dataclasses import dataclass
 from typing import Any
 
 
-class Mark:
-    """Something drawn on a panel."""
-
-
 @dataclass(frozen=True)
-class Line(Mark):
+class Line:
     x: Any
     y: Any
     label: str = ""
@@ -24,7 +20,7 @@ class Line(Mark):
 
 
 @dataclass(frozen=True)
-class Points(Mark):
+class Points:
     x: Any
     y: Any
     label: str = ""
@@ -32,7 +28,7 @@ class Points(Mark):
 
 
 @dataclass(frozen=True)
-class Contours(Mark):
+class Contours:
     """Level sets of `z`, which has a row for each of `y` and a column for each of `x`."""
 
     x: Any
@@ -45,7 +41,7 @@ class Contours(Mark):
 
 
 @dataclass(frozen=True)
-class Landmark(Mark):
+class Landmark:
     """One point, with its name written beside it."""
 
     x: float
@@ -54,7 +50,7 @@ class Landmark(Mark):
 
 
 @dataclass(frozen=True)
-class Rule(Mark):
+class Rule:
     """A thin line across the panel: vertical at `x`, or else horizontal at `y`."""
 
     x: float | None = None
@@ -62,11 +58,14 @@ class Rule(Mark):
     label: str = ""
 
 
+Mark = Line | Points | Contours | Landmark | Rule
+
+
 @dataclass(frozen=True)
 class Panel:
     x_label: str
     y_label: str
-    marks: Sequence[Mark]
+    marks: Sequence[Any]  # each a Mark; a type checker takes a mixed list for one of objects
     title: str = ""
     log_x: bool = False
     log_y: bool = False

@@ -57,6 +57,7 @@ class Table(Block):
     rows: tuple[tuple[str, ...], ...]
     role: str = "lecture"  # or "notation" or "checks"
     failed: tuple[int, ...] = ()  # rows, from 0
+    folded_under: Heading | None = None  # in a lecture, checks that all passed keep out of the way
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,10 @@ class Handout:
     summary: str  # the counts of steps, cross-checks and pitfalls, and the settings
     legend: tuple[tuple[str, str], ...]  # each status that occurs, with its meaning
     failures: tuple[Heading, ...]  # the derivations in which something did not go through
+
+    @property
+    def appendix(self) -> list[Table]:
+        return [block for block in self.blocks if isinstance(block, Table) and block.folded_under]
 
     @property
     def contents(self) -> list[Heading]:

@@ -17,6 +17,7 @@ _WIDTHS |= {r"\left": 0.45, r"\right": 0.45, r"\biggl": 0.35, r"\biggr": 0.35, r
 _WIDTHS |= {"large": 1.6, "space": 0.33, r"\nabla": 0.83, r"\infty": 1.0, r"\top": 0.8}
 _WIDTHS |= dict.fromkeys([*ACCENTS, *FONTS], 0.0)
 _WITH_LIMITS = re.compile(r"\\(sum|prod|lim|min|max|operatorname\*.*)")
+_JOINING_WORDS = (r"\text{ and }", r"\text{ or }", r"\text{ for all }")
 _SCRIPT = 0.75
 
 
@@ -84,17 +85,18 @@ def _flush(row: str) -> str:
 def _hanging(source: str, room: float) -> list[str]:
     if width(source) <= room:
         return [f"&{source}"]
-    first, *rest = _packed(list(_fragments(source, room - 2)), room - 2)
+    first, *rest = _packed(list(fragments(source, room - 2)), room - 2)
     return [f"&{first}", *(rf"&\qquad {line}" for line in rest)]
 
 
-def _fragments(source: str, room: float) -> Iterator[str]:
+def fragments(source: str, room: float) -> Iterator[str]:
+    """The formula in pieces that each fit the room, as far as it can be broken."""
     parts = split(source) if width(source) > room else [source]
     if len(parts) == 1:
         yield source
     else:
         for part in parts:
-            yield from _fragments(part, room)
+            yield from fragments(part, room)
 
 
 def _packed(parts: list[str], room: float) -> list[str]:
@@ -131,7 +133,7 @@ def _cuts(source: str) -> Iterator[tuple[tuple[int, Cut], int]]:
             after_value = True
             continue
         if after_value or (token == r"\quad" and before):
-            if token in (r"\quad", r"\implies", r"\text{ and }", r"\text{ or }"):
+            if token in (r"\quad", r"\implies", *_JOINING_WORDS):
                 yield (depth, Cut.CLAUSE), match.start()
             elif kind in ("relation", "binary"):
                 yield (depth, Cut.RELATION if kind == "relation" else Cut.SUM), match.start()

@@ -33,8 +33,8 @@ STYLE = {
     "svg.hashsalt": "symreg",
     "pdf.fonttype": 42,
 }
-# The axes, in inches: alone on a line, and beside another panel.
-WIDE, NARROW = (3.9, 2.2), (2.35, 1.9)
+# The axes, in inches: alone on a line, alone with equal scales, and beside another panel.
+WIDE, SQUARE, NARROW = (3.9, 2.2), (3.9, 2.8), (2.35, 1.9)
 METADATA = {"svg": {"Date": None, "Creator": None}, "pdf": {"CreationDate": None}}
 # Matplotlib's names for what it does not know by the usual one.
 SPELLINGS = {"lVert": r"\Vert", "rVert": r"\Vert", "lvert": "|", "rvert": "|"}
@@ -46,7 +46,7 @@ def drawn(job: tuple[Panel, str, bool]) -> bytes:
     panel, kind, alone = job
     with style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # a missing glyph or an empty range
-        size = WIDE if alone else NARROW
+        size = (SQUARE if panel.equal_axes else WIDE) if alone else NARROW
         figure = Figure(figsize=size)
         axes = figure.add_axes((0, 0, 1, 1))
         _frame(axes, panel)
@@ -55,7 +55,14 @@ def drawn(job: tuple[Panel, str, bool]) -> bytes:
         _legend(axes, size)
         image = io.BytesIO()
         figure.savefig(image, format=kind, metadata=METADATA[kind], bbox_inches="tight")
-    return image.getvalue()
+    return _compact(image.getvalue()) if kind == "svg" else image.getvalue()
+
+
+def _compact(svg: bytes) -> bytes:
+    """The same picture in half the bytes: no comments, layout or needless digits."""
+    svg = re.sub(rb'(?s)<!.*?[-"]>|<metadata>.*?</metadata>|(?<=<g) id="[^"]*"', b"", svg)
+    svg = re.sub(rb"(?<!\(0)(?<! 0)(?<!-0)(\.\d\d)\d+", rb"\1", svg)
+    return re.sub(rb"\s*\n\s*([MLQCz]) ?|\s*\n\s*", rb"\1", svg)
 
 
 def _frame(axes: Axes, panel: Panel) -> None:
@@ -71,7 +78,8 @@ def _draw(axes: Axes, mark: Mark) -> None:
     if isinstance(mark, Landmark):
         axes.plot(mark.x, mark.y, "o", color="black", markersize=4, zorder=5)
         place = mark.x, mark.y
-        axes.annotate(_label(mark.text), place, (5, 4), textcoords="offset points", zorder=6)
+        name = axes.annotate(_label(mark.text), place, (4, 5), textcoords="offset points", zorder=6)
+        name.set_bbox({"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.5})
         return
     look: dict[str, Any] = {"label": _label(mark.label)}
     if isinstance(mark, Rule):

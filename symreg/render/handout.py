@@ -15,7 +15,7 @@ from symreg.script.figure import Figure, Landmark, Panel
 from symreg.script.record import Pitfall, Prose, Record, Result, Role, Step
 from symreg.show import clauses, declarations, latex, plain, renamed
 from symreg.terms import Op, Term
-from symreg.terms.walk import subterms, symbols
+from symreg.terms.walk import conjuncts, subterms, symbols
 
 RESET = Directives(("reset",))
 
@@ -104,7 +104,8 @@ class _Writer:
         if record.checks:
             failed = tuple(k for k, check in enumerate(record.checks) if not check.passed)
             table = self.table(_checks_caption(record), "checks", _checks(record))
-            self.blocks.append(replace(table, failed=failed))
+            folded = heading if self.lecture and not failed else None
+            self.blocks.append(replace(table, failed=failed, folded_under=folded))
 
     def step(self, step: Step, prefix: str) -> None:
         earlier = self.results.get((step.source, step.statement))
@@ -136,7 +137,8 @@ class _Writer:
 
     def result(self, result: Result, record: Record) -> None:
         equation, formula = self.steps[result.step], renamed(wording.formula(result), self.names)
-        holds_step = self.blocks[-1] is equation and formula == equation.latex
+        links = len(list(conjuncts(record.steps[result.step - 1].statement)))
+        holds_step = self.blocks[-1] is equation and (formula == equation.latex or links <= 2)
         if holds_step:
             self.blocks.pop()
         self.results[record.name, result.statement] = equation
@@ -223,7 +225,8 @@ def _checks(record: Record) -> Iterator[tuple[str, ...]]:
 def _checks_caption(record: Record) -> str:
     settings = [f"{key} = {value:g}" for key, value in record.settings.items()]
     numbers = ", ".join([*settings, f"seed {record.seed}"])
-    return f"Cross-checks against an independent numerical solver ({numbers})"
+    passed = wording.passed([record])
+    return f"{passed} against an independent numerical solver ({numbers})"
 
 
 def _figures(value: float, digits: int) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from markupsafe import Markup, escape
 
@@ -19,6 +20,7 @@ FONT = Path(__file__).with_name("fonts") / "STIXTwoMath-Regular.ttf"
 # The browser itself swaps letters for their italics, and draws the root sign.
 IMPLIED = (*range(0x20, 0x7F), *range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C), 0x210E, 0x221A)
 PHONE, DESKTOP = 13.0, 30.0  # the room for a formula, in em
+SHORT = 4.0  # too little to leave on a line by itself
 
 
 def maths(source: str) -> Markup:
@@ -46,7 +48,7 @@ def _pieces(source: str, continued: bool = False) -> str | None:
     if breaking.cut_of(source) is not breaking.Cut.RELATION:
         return f"""<span class="terms">{first}{"".join(rest)}</span>"""
     stacked = ' class="stacked"' * (breaking.width(source) > DESKTOP)
-    hanging = ' class="hanging"' * (breaking.width(parts[0]) < 4)
+    hanging = ' class="hanging"' * (breaking.width(parts[0]) < SHORT)
     return f"<span{hanging}>{first}<span{stacked}>{''.join(rest)}</span></span>"
 
 
@@ -59,10 +61,12 @@ def prose(text: str) -> Markup:
 
 def _inline(source: str) -> str:
     """Browsers never break a <math> element, so a long formula becomes several."""
-    parts = breaking.split(source) if breaking.width(source) > PHONE else [source]
+    parts = list(breaking.fragments(source, PHONE))
+    if len(parts) > 1 and breaking.width(parts[0]) < SHORT:
+        parts[:2] = [" ".join(parts[:2])]
     if len(parts) == 1 or not all(map(mathml, parts)):
         return str(maths(source))
-    return "<wbr>".join(_inline("{}" * bool(k) + part) for k, part in enumerate(parts))
+    return "<wbr>".join(maths("{}" * bool(k) + part) for k, part in enumerate(parts))
 
 
 def font(page: str) -> Markup:
@@ -83,11 +87,12 @@ def _subset(characters: frozenset[int]) -> str:
         subsetter.subset(face)
         face.flavor, packed = "woff", io.BytesIO()
         face.save(packed)
-    return _data_url("font/woff", packed.getvalue())
+    return "data:font/woff;base64," + base64.b64encode(packed.getvalue()).decode()
 
 
-def _data_url(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+def embedded(svg: bytes) -> Markup:
+    """An image as a data URL. Quoting is a fifth shorter than base 64."""
+    return Markup("data:image/svg+xml," + quote(svg.replace(b'"', b"'"), safe=" '=:/,;()"))
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
@@ -96,5 +101,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "prose": prose,
     "plain": lambda text: " ".join(plain_prose(text).split()),
     "font": font,
-    "embedded": lambda svg: _data_url("image/svg+xml", svg),
+    "embedded": embedded,
 }

@@ -21,9 +21,9 @@ from symreg.render.blocks import (
 )
 from symreg.show import plain_prose
 
-ROOM = 33.0  # em for a formula beside its number
-LINES = 15.5  # of text on a slide
-LETTERS = 84  # in a line
+ROOM = 31.0  # em for a formula beside its number
+LINES = 15.0  # of text on a slide
+LETTERS = 82  # in a line
 ROWS = {"notation": 11, "checks": 8, "lecture": 5}
 
 
@@ -58,7 +58,7 @@ def _divided(blocks: Iterable[Block]) -> Iterator[Block]:
     for block in blocks:
         if isinstance(block, Table) and block.role == "checks":
             yield Heading(3, "", "Cross-checks", "")
-            yield _abridged(block)
+            yield _abridged(replace(block, folded_under=None))
         elif isinstance(block, Table) and block.rows:
             size = math.ceil(len(block.rows) / math.ceil(len(block.rows) / ROWS[block.role]))
             for start in range(0, len(block.rows), size):
@@ -78,7 +78,7 @@ def _abridged(table: Table) -> Table:
     kept = sorted(list(dict.fromkeys([*table.failed, *spaced]))[:room])
     return replace(
         table,
-        caption=f"{table.caption}: {room} of {total}",
+        caption=f"{table.caption}; {room} are shown",
         rows=tuple(table.rows[k] for k in kept),
         failed=tuple(place for place, k in enumerate(kept) if k in table.failed),
     )

@@ -31,6 +31,7 @@ CHARACTERS |= {small: f"{{}}^{{{CHARACTERS.get(c, c)}}}" for c, small in RAISED.
 CHARACTERS |= _LATIN_LOOKALIKES | {"ℝ": r"\mathbb{R}", "√": r"\surd", "′": r"{}^\prime"}
 CHARACTERS |= {"\u2009": r"\,", "\u202f": r"\,"}
 
+LETTERS_IN_A_LINE = 88  # of a table
 TIMEOUT_SECONDS = 300
 
 
@@ -67,13 +68,15 @@ def display(source: str, room: float) -> str:
 
 
 def columns(table: Table) -> str:
-    """Paragraph columns that share the line according to what they hold."""
-    needs = []
+    """Paragraph columns: each has room for its longest word, and the rest goes where text wraps."""
+    least, wanted = [], []
     for cells in zip(table.header, *table.rows):
         texts = [plain_prose(cell) for cell in cells]
-        longest_word = max(len(word) for text in texts for word in [*text.split(), ""])
-        needs.append(max(longest_word + 3, min(max(map(len, texts)), 36)))
-    return "".join(f"P{{{need / sum(needs) - 0.0005:.3f}}}" for need in needs)
+        least.append(4 + max(len(word) for text in texts for word in [*text.split(), ""]))
+        wanted.append(max(4 + max(map(len, texts)) - least[-1], 1))
+    spare = max(LETTERS_IN_A_LINE - sum(least), 0)
+    shares = [floor + spare * more / sum(wanted) for floor, more in zip(least, wanted)]
+    return "".join(f"P{{{share / sum(shares) - 0.0005:.3f}}}" for share in shares)
 
 
 def characters(body: str) -> list[tuple[str, str, str]]:

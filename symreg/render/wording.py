@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from symreg.show import clauses, latex
-from symreg.terms import Term
+from symreg.terms import Op, Term
+from symreg.terms.walk import conjuncts
 
 if TYPE_CHECKING:
     from symreg.script.record import Pitfall, Record, Result, Step
@@ -35,7 +36,8 @@ def listed(words: Sequence[str]) -> str:
 
 def stated(statements: Iterable[Term]) -> str:
     """Several statements within a sentence."""
-    return listed([f"${clause}$" for each in statements for clause in clauses(each)])
+    parts = clauses(Term(Op.AND, tuple(conjuncts(*statements))))
+    return listed(["$" + part.replace(r"\quad \text{", r"\text{ ") + "$" for part in parts])
 
 
 def counted(count: int, noun: str) -> str:
@@ -98,11 +100,16 @@ def tally(records: Sequence[Record]) -> str:
     statuses = Counter(str(step.status) for record in records for step in record.steps)
     by_status = ", ".join(f"{statuses[status]} {status}" for status in LEGEND if statuses[status])
     parts = [f"{counted(statuses.total(), 'step')}: {by_status}" if statuses else "no steps"]
-    if checks := [check.passed for record in records for check in record.checks]:
-        parts.append(f"{sum(checks)} of {counted(len(checks), 'cross-check')} passed")
+    if any(record.checks for record in records):
+        parts.append(passed(records))
     if pitfalls := [pitfall.passed for record in records for pitfall in record.pitfalls]:
         parts.append(f"{sum(pitfalls)} of {counted(len(pitfalls), 'pitfall')} refuted")
     return "; ".join(parts)
+
+
+def passed(records: Sequence[Record]) -> str:
+    checks = [check.passed for record in records for check in record.checks]
+    return f"{sum(checks)} of {counted(len(checks), 'cross-check')} passed"
 
 
 def finding(pitfall: Pitfall) -> str:

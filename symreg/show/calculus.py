@@ -76,7 +76,7 @@ def _derivative(term: Term) -> str | Piece:
     if body.is_scalar and not x.is_scalar:
         piece = Piece(f"{nabla}{script('_', latex(inner))} {_operand(body)}", Level.OPEN)
     else:
-        alone = x.is_scalar and body.op is not Op.APPLY or body.args == (inner,) and x.is_scalar
+        alone = x.is_scalar and (body.op is not Op.APPLY or len(body.args) == 1)
         piece = _leibniz(r"\mathrm{d}" if alone else r"\partial", [latex(inner)] * order, body)
     if point is inner:
         return piece

@@ -59,30 +59,47 @@ def clauses(statement: Term) -> list[str]:
     """The statements that an AND joins. A chain such as 0 < p < 1 stays whole."""
     if statement.op is not Op.AND:
         return [latex(statement)]
-    if counted := _index_range(statement):
-        return [counted]
     parts: list[str] = []
-    for before, part in zip((TRUE, *statement.args), statement.args):
-        if before.op is part.op is Op.RELATION and before.args[1] is part.args[0]:
-            parts[-1] += f" {_sign(part)} {latex(part.args[1])}"
+    before, rest = TRUE, list(statement.args)
+    while rest:
+        source, length = _index_range(rest[:3]) or (_clause(rest[0]), 1)
+        if _continues(before, rest[0]):
+            parts[-1] += f" {_sign(rest[0])} {latex(rest[0].args[1])}"
         else:
-            parts.append(within(part, Level.RELATION))
+            parts.append(source)
+        before, rest = rest[0] if length == 1 else TRUE, rest[length:]
     return parts
 
 
-def _index_range(domain: Term) -> str | None:
-    match domain.args:
+def _clause(statement: Term) -> str:
+    """A "for all" within a list of statements ends where the next one starts."""
+    return latex(statement) if statement.op is Op.FORALL else within(statement, Level.RELATION)
+
+
+def _continues(before: Term, link: Term) -> bool:
+    """Whether two relations read as one chain; a > 0 and 0 < b do not."""
+    if not (before.op is link.op is Op.RELATION and before.args[1] is link.args[0]):
+        return False
+    signs = before.data + link.data
+    constant = link.args[0].op in (Op.NUMBER, Op.ZEROS)
+    return not (constant or "!" in signs or ("<" in signs and ">" in signs))
+
+
+def _index_range(statements: list[Term]) -> tuple[str, int] | None:
+    """The range "i = 1, …, n" that the statements start with, and how many of them it takes."""
+    match statements:
         case (Term(Op.IS, (i,), "integer"), Term(Op.RELATION, (first, j), "<="), *upper) if i is j:
             match upper:
                 case [Term(Op.RELATION, (k, last), "<=")] if k is i:
-                    return rf"{latex(i)} = {latex(first)}, \dots, {latex(last)}"
-                case [] if (start := build.value_of(first)) is not None:
-                    return rf"{latex(i)} = {start}, {start + 1}, \dots"
+                    return rf"{latex(i)} = {latex(first)}, \dots, {latex(last)}", 3
+                case _ if (start := build.value_of(first)) is not None and start.denominator == 1:
+                    return rf"{latex(i)} = {start}, {start + 1}, \dots", 2
     return None
 
 
 def _conjunction(term: Term) -> Piece:
-    parts = clauses(term) or [r"\text{true}"]
+    parts = [enclosed(part) if r"\quad" in part else part for part in clauses(term)]
+    parts = parts or [r"\text{true}"]
     return Piece(r" \text{ and } ".join(parts), Level.AND if parts[1:] else Level.RELATION)
 
 
@@ -121,7 +138,7 @@ def _independent(term: Term) -> Piece:
         whose = "the" if term.args[0].op is Op.MEMBER else "the entries of"
         subject = rf"\text{{{whose} }} {subject}"
     words = "independent" + " and identically distributed" * bool(term.data)
-    return Piece(rf"{subject} \text{{ are {words}}}", Level.AND)
+    return Piece(rf"{subject} \text{{ are {words}}}", Level.RELATION)
 
 
 def _distributed(term: Term) -> Piece:

@@ -6,6 +6,7 @@ from math import inf
 from symreg.sample.trouble import Exhausted
 
 STEPS_BETWEEN_CLOCKS = 200
+PRODUCTS_PER_STEP = 12  # a step is about the work of one node of a term
 
 
 class Budget:

@@ -19,7 +19,7 @@ from symreg.sample.evaluate.scope import Scope, Truth, Value
 from symreg.sample.evaluate.statements import compare, parts, truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import Ball, Number, precision
-from symreg.sample.numbers.functions import estimate
+from symreg.sample.numbers.functions import absolute, estimate
 from symreg.sample.numbers.matrices import Matrix, folded
 from symreg.sample.outcome import Counterexample, Distribution, Shown
 from symreg.sample.trial import Trial
@@ -89,11 +89,14 @@ def _failure(scope: Scope, statement: Term) -> _Failure:
     except ArithmeticError:
         return _rival(scope, statement)
     digits, gap = _digits(left, right)
-    remark = "" if gap is None else f"they differ by {_decimal(gap, 2)}"
+    remark = "" if gap is None else f"they differ by {_decimal(absolute(gap), 2)}"
     if statement.data[:2] in ("<<", ">>"):
         remark = f"the difference is not {'semi' * statement.data.endswith('=')}definite"
-    left, right = (_shown(statement.args[0], x, digits, exact=False) for x in (left, right))
-    return _Failure(left, right, remark)
+    shown = [_shown(statement.args[0], x, digits, exact=False) for x in (left, right)]
+    # Two numbers are easier to compare in one notation.
+    if statement.args[0].is_scalar and "." in f"{shown}" and "/" in f"{shown}":
+        shown = [_decimal(x, digits) for x in (left, right)]
+    return _Failure(shown[0], shown[1], remark)
 
 
 def _remainder(scope: Scope, relation: Term) -> str:
@@ -160,7 +163,7 @@ def _numeral(x: Number, digits: int, exact: bool = True) -> str:
         fraction = str(x)
         decimal = _decimal(x, len(fraction))
         terminates = x.denominator >= 100 and mpq(decimal) == x
-        shortest = min(fraction, decimal, key=len) if terminates else fraction
+        shortest = decimal if terminates and len(decimal) <= len(fraction) + 2 else fraction
         if len(fraction) > MAX_FRACTION and mpq(short := _decimal(x, DIGITS)) == x:
             return short
         if exact or len(shortest) <= max(MAX_FRACTION, digits + 2):
@@ -180,12 +183,14 @@ def _shown(term: Term, value: Value, digits: int = DIGITS, exact: bool = True) -
 def _values(point: Point, last_index: float) -> Iterator[tuple[Term, Shown]]:
     problem = point.problem
     place = {part: k for k, part in enumerate(problem.parts)}
-    symbols = [key for key in point.values if isinstance(key, Term)]
+    symbols = [key for key in point.values if isinstance(key, Term) and key in problem.relevant]
     for x in sorted(symbols, key=lambda x: (x not in problem.sizes, place.get(x, -1))):
         yield x, _shown(x, point.values[x])
     members = defaultdict(list)
     for key, value in point.values.items():
         term = point.drawn[key][0]
+        if term.data not in problem.relevant:
+            continue
         if term.op is Op.APPLY:
             yield _formula(point, term, value)
         elif isinstance(key, tuple) and max(key[1], default=0) <= last_index:

@@ -89,7 +89,10 @@ def _latex(value: Shown) -> str:
 
         return latex(value)
     if isinstance(value, tuple):
-        rows = (" & ".join(map(_latex, r)) if isinstance(r, tuple) else _latex(r) for r in value)
+        grid = [row if isinstance(row, tuple) else (row,) for row in value]
+        rows = [" & ".join(map(_latex, row)) for row in grid]
+        if len(grid) == len(grid[0]) == 1:
+            return rows[0]
         return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"
     value = re.sub(r"(\d+)/(\d+)", r"\\tfrac{\1}{\2}", value)
     return re.sub(r"e(-?\d+)", r" \\cdot 10^{\1}", value).replace("∞", r"\infty")

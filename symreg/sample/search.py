@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import count, cycle
@@ -45,6 +45,7 @@ LARGE_SIZES = (6, 7, 9, 12)
 ENOUGH = ((len(OPENING), 0), (4, 500), (3, 1200), (2, 3000), (1, 5000))
 QUICK_STEPS, QUICK_TRIALS = 40_000, 40
 THOROUGH_STEPS, THOROUGH_TRIALS = 40_000, 300
+MAX_REPEATS = 60
 DESPERATE = 4  # how many times as much may be spent while no point has held
 SHRINKING_STEPS, CONFIRMING_STEPS = 15_000, 200_000
 ORDINARY = (1e-4, 2000)  # the scales at which estimated errors are trusted to convict
@@ -62,6 +63,8 @@ class Search:
         self.budget = Budget(QUICK_STEPS, deadline)
         self.held = self.trials = self.admissible = self.doubtful = 0
         self.troubles: Counter[tuple[bool, str]] = Counter()
+        self.seen: set[Hashable] = set()
+        self.repeats = 0  # trials in a row at points that were tried before
         self.stopped = ""
         self.order = problem.order
         self.costly = False  # the claim needs numerical integrals or limits
@@ -80,18 +83,24 @@ class Search:
         for temper, sizes in cycle(OPENING):
             self.attempt(self._recipe(temper, sizes))
             done = any(self.held >= held and self.budget.steps >= steps for held, steps in ENOUGH)
-            if done or self.trials >= (2 * len(OPENING) if self.held else QUICK_TRIALS):
+            if (
+                done
+                or self.seen == {()}
+                or self.trials >= (2 * len(OPENING) if self.held else QUICK_TRIALS)
+            ):
                 return
 
     def _hunt(self) -> None:
         self.budget.limit = THOROUGH_STEPS * DESPERATE
         for turn, (temper, sizes) in enumerate(self._plans()):
             sharp = turn % 5 == 1 and not self.costly
-            bits = 3 * BITS if self.costly and self.held == 1 else MAX_BITS if sharp else BITS
+            bits = 3 * BITS if self.costly and turn % 4 == 1 else MAX_BITS if sharp else BITS
             trial = self.attempt(self._recipe(temper, sizes, self.thresholds), bits)
             if trial.admissible and turn % 4 == 0 and not self.costly:
-                with precision(BITS):
+                with precision(BITS), suppress(ArithmeticError, RecursionError):
                     hunt.around(trial, self.attempt, self.random)
+            if self.repeats > (MAX_REPEATS if self.seen != {()} else 0):
+                return
             allowance = 1 if self.held > 1 else DESPERATE
             if self.budget.steps > THOROUGH_STEPS * allowance or turn > THOROUGH_TRIALS:
                 return
@@ -127,9 +136,11 @@ class Search:
         self.trials += 1
         self.admissible += trial.admissible
         self.costly |= trial.point.estimated
+        self.repeats = self.repeats + 1 if (signature := trial.signature()) in self.seen else 0
+        self.seen.add(signature)
         if trial.holds:
-            self.held += 1
-            self.order = recipe.order if self.held == 1 else self.order
+            self.order = self.order if self.held else recipe.order
+            self.held += not (self.held and self.repeats)
         elif trial.fails and (confirmed := self.confirmed(trial)):
             raise Found(confirmed)
         elif trial.trouble:

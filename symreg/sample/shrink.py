@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from gmpy2 import mpq
 
+from symreg.sample.draw.dice import SIMPLE
 from symreg.sample.draw.forms import Form
-from symreg.sample.draw.model import SIMPLE
 from symreg.sample.draw.point import Key, Recipe
 from symreg.sample.draw.settle import with_coordinate
 from symreg.sample.numbers import matrices
@@ -17,6 +17,8 @@ from symreg.sample.trial import Trial, try_at
 from symreg.sample.trouble import Exhausted
 
 INEXACT = 1000  # the intricacy of a number that is not rational
+PLAIN = 4.5  # that of 1/2, and of small whole numbers
+ROUNDS = 5
 FRESH_TRIES = 3
 MAX_CELLS = 60
 
@@ -48,14 +50,24 @@ class _Shrinker:
             return True
         return False
 
+    def is_plain(self) -> bool:
+        values = self.best.point.values.values()
+        return all(_intricacy(x) < PLAIN for value in values for x in matrices.entries(value))
+
     def afresh(self, sizes: dict[Key, Matrix], tempers: tuple[str, ...]) -> bool:
         recipe = self.best.point.recipe
         kept = {size: self.best.point.values[size] for size in self.problem.sizes}
         return any(
             self.offer(
-                replace(recipe, seed=recipe.seed + k + 1, temper=temper, wishes=kept | sizes)
+                replace(
+                    recipe,
+                    seed=recipe.seed + self.best.point.budget.steps,
+                    temper=temper,
+                    wishes=kept | sizes,
+                    firm=False,
+                )
             )
-            for k, temper in enumerate(tempers)
+            for temper in tempers
         )
 
     def sizes(self) -> None:
@@ -74,7 +86,7 @@ class _Shrinker:
             form = self.best.point.drawn[key][1]
             for plain in _plain_matrices(form) if len(form.cells) > 1 else ():
                 if plain == self.best.point.values[key] or self.offer(
-                    self.best.varied({key: plain})
+                    self.best.varied({key: plain}, firm=True)
                 ):
                     break
             if "orthogonal" not in form.qualities:
@@ -85,7 +97,9 @@ class _Shrinker:
         value = self.best.point.values.get(key)
         if value and matrices.is_exact(value) and self.best.point.drawn[key][1] == form:
             for x in _simpler(form.coordinates(value)[k]):
-                if self.offer(self.best.varied({key: with_coordinate(form, value, k, x)})):
+                if self.offer(
+                    self.best.varied({key: with_coordinate(form, value, k, x)}, firm=True)
+                ):
                     return
 
     def tables(self) -> None:
@@ -109,6 +123,7 @@ def _simpler(x: Number) -> Iterator[Number]:
     leading = mpq(10) ** (len(str(abs(x.numerator))) - len(str(x.denominator)))
     options = [ZERO, ONE, -ONE, 2 * ONE, HALF, mpq(round(x)), -2 * ONE, 3 * ONE, 4 * ONE]
     options += [mpq(round(x / leading)) * leading, nearby_fraction(x, 10), nearby_fraction(x, 1000)]
+    options += [leading / 10, leading, *(mpq(round(x * share)) for share in (0.5, 0.8, 0.95))]
     yield from (y for y in dict.fromkeys(options) if _intricacy(y) < _intricacy(x))
 
 
@@ -116,8 +131,13 @@ def shrunk(trial: Trial) -> Trial:
     shrinker = _Shrinker(trial)
     with suppress(Exhausted):
         shrinker.sizes()
-        shrinker.values()
-        if trial.point.model.tables:
-            shrinker.tables()
+        for _ in range(ROUNDS):
+            before = shrinker.best
             shrinker.values()
+            if trial.point.model.tables:
+                shrinker.tables()
+            if shrinker.is_plain():
+                break
+            if not shrinker.afresh({}, SIMPLE * 3 * FRESH_TRIES) and shrinker.best is before:
+                break
     return shrinker.best

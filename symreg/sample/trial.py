@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from symreg.sample.budget import Budget
@@ -35,10 +36,17 @@ class Trial:
     def fails(self) -> bool:
         return self.truth is Truth.NO and self.point.certainty is Truth.YES
 
-    def varied(self, changes: dict[Key, Matrix]) -> Recipe:
+    def signature(self) -> Hashable:
+        """Equal for two trials at one point, and empty if the claim has no unknowns."""
+        point = self.point
+        if not self.admissible or point.problem.laws.names:
+            return point.recipe.seed if point.drawn or point.problem.laws.names else ()
+        return tuple(x for value in point.values.values() for row in value for x in row)
+
+    def varied(self, changes: dict[Key, Matrix], firm: bool = False) -> Recipe:
         """The recipe for this point with some values changed."""
         kept = {key: a for key, a in self.point.values.items() if matrices.is_exact(a)}
-        return replace(self.point.recipe, wishes=kept | changes)
+        return replace(self.point.recipe, wishes=kept | changes, firm=firm)
 
 
 def try_at(problem: Problem, recipe: Recipe, budget: Budget, bits: int = BITS) -> Trial:

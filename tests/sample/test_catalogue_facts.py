@@ -225,4 +225,4 @@ def test_a_fact_that_can_only_be_sampled_never_convicts():
 
 def test_an_example_is_added_to_the_facts_and_shown():
     claim = Claim(equal(J(c), ZERO), example=(b.define(J(t), b.function("exp", t)),))
-    assert str(sample(claim).counterexample) == "J(t) = exp(t), c = 0: left 1, right 0"
+    assert str(sample(claim).counterexample) == "J(t) = eᵗ, c = 0: left 1, right 0"

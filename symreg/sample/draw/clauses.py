@@ -98,9 +98,9 @@ def _consequences(clause: Clause) -> Iterator[Clause]:
             yield Clause(build.relation(x.rows, "<=", x.columns))
         case Term(Op.RELATION, sides, "=") if not clause.binders:
             for side, other in (sides, sides[::-1]):
-                if (x := gram_root(side)) and other.op is Op.IDENTITY:
+                if (root := gram_root(side)) and other.op is Op.IDENTITY:
                     yield Clause(build.relation(side.rows, "<=", side.args[0].columns))
-                elif x and other.free and x not in other.free:
+                elif root and other.free and root not in other.free:
                     yield Clause(build.has(other, "positive semidefinite"), hint=True)
         case Term(Op.RELATION, sides, "<=" | "<" | ">=" | ">") if len(clause.binders) == 1:
             variable = clause.binders[0][0]

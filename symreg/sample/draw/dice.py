@@ -35,6 +35,8 @@ STRIDES = {
     "large": (6, 9, 14, 23),
     "extreme": (100, 499, 1000, 4097, 10**4, 10**6),
 }
+LONG_COUNTS = (33, 60, 130)  # a sum or a recurrence cannot run much further
+SIMPLE = ("ties", "integers")  # tempers in which matrices and tables are kept simple too
 MIXED = "mixed"  # a temper of its own for each unknown
 _EDGES = [mpq(10) ** -k for k in (2, 4, 9, 30)]
 
@@ -72,7 +74,7 @@ class Dice:
             near = round(self.number(temper))
             if bounds.low <= near <= bounds.high:
                 return near
-        strides = STRIDES.get("large" if counter and temper == "extreme" else temper)
+        strides = LONG_COUNTS if counter and temper == "extreme" else STRIDES.get(temper)
         stride = self.pick(strides or (0, 1, 1, 2, 2, 3, 4))
         if bounds.low == -inf:
             return floor(bounds.high) - stride if bounds.high < inf else stride * self.pick((1, -1))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from symreg.sample.draw.dice import Dice
+from symreg.sample.draw.dice import SIMPLE, Dice
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ONE, ZERO, Number
 from symreg.sample.numbers.matrices import Matrix, filled, folded, times, transposed
@@ -79,7 +79,7 @@ def orthogonal(dice: Dice, n: int) -> Matrix:
     """A signed permutation, mostly turned further by reflections. Both determinants occur."""
     order = dice.random.sample(range(n), n)
     q = filled(n, n, lambda i, j: dice.pick((ONE, -ONE)) if j == order[i] else ZERO)
-    for _ in range(0 if dice.temper == "ties" or n == 1 else 1 + (n > 2)):
+    for _ in range(0 if dice.temper in SIMPLE or n == 1 else 1 + (n > 2)):
         v = [ONE * k * dice.pick((1, -1)) for k in dice.random.sample(range(1, n + 2), n)]
         factor = 2 / matrices.dot(v, v)
         q = [[x - factor * matrices.dot(row, v) * y for x, y in zip(row, v)] for row in q]

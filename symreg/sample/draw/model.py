@@ -13,6 +13,7 @@ from gmpy2 import mpq
 from symreg.sample.draw import forms
 from symreg.sample.draw.clauses import Clause
 from symreg.sample.draw.declarations import AVERAGES, carrier, is_declaration, law_pattern
+from symreg.sample.draw.dice import SIMPLE
 from symreg.sample.draw.forms import Form
 from symreg.sample.draw.settle import Demand, Settler, Unknown, equation_gaps
 from symreg.sample.evaluate import chance
@@ -34,7 +35,6 @@ if TYPE_CHECKING:
     from symreg.sample.draw.point import Point
 
 WEIGHTS = ((1, 1), (1, 2), (1, 1, 2), (1, 2, 3), (2, 1, 1), (1, 1, 1, 1), (1, 9), (1, 3, 4))
-SIMPLE = ("ties", "integers")  # tempers in which a table is kept small
 # The tempers of free means, and whether free covariances may be other than 0, to try in turn.
 FITS = (("integers", True), ("integers", False), ("small", False), ("zero", False))
 
@@ -176,7 +176,7 @@ class Model:
             return [Demand(outcome, statement, subject) for statement, subject in about]
 
         temper = point.dice.next_temper()
-        settlers = (Settler(Unknown(Form(1, 1), place), point.dice) for _ in range(count))
+        settlers = (Settler(Unknown(point, Form(1, 1), place), point.dice) for _ in range(count))
         return [settler.settle(None, temper)[0][0][0] for settler in settlers]
 
     def _facts_about(self, name: str) -> list[tuple[Term, Term]]:

@@ -45,6 +45,7 @@ class Recipe:
     order: tuple[Term, ...]
     wishes: Mapping[Key, Matrix] = field(default_factory=dict)
     thresholds: Sequence[Number] = ()
+    firm: bool = False  # give up on the point, rather than on a wish
 
 
 class Point:
@@ -182,8 +183,10 @@ class Point:
             if wish and not demands:
                 self.values[key] = wish
                 return wish
-            unknown = Unknown(form, place, counter or term in self.problem.sizes, draw)
-            value, found = Settler(unknown, self.dice).settle(wish, self.dice.next_temper())
+            unknown = Unknown(self, form, place, counter or term in self.problem.sizes, draw)
+            value, found = Settler(unknown, self.dice).settle(
+                wish, self.dice.next_temper(), self.recipe.firm
+            )
         except BaseException:
             self.values.pop(key, None)
             raise
@@ -221,14 +224,14 @@ class Point:
                 step = matrices.filled(
                     form.rows, form.columns, lambda i, j: self.dice.number("plain") / 256
                 )
-                wishes += [matrices.plus(value, step), matrices.minus(value, step)]
+                wishes += [value, matrices.plus(value, step), matrices.minus(value, step)]
         found = []
         watcher, self.watcher = self.watcher, None
-        for k, wish in enumerate(wishes[: 2 * len(PROBES)]):
+        for k, wish in enumerate(wishes[: 3 * len(PROBES)]):
             with suppress(Rejected):
-                settler = Settler(Unknown(form, place), self.dice)
+                settler = Settler(Unknown(self, form, place), self.dice)
                 found.append(as_value(variable, settler.settle(wish, PROBES[k % len(PROBES)])[0]))
-            if not found:
+            if not found and k == 0:
                 break
         self.watcher = watcher
         return found

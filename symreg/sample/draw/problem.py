@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import cached_property
 
 from symreg.sample.draw.clauses import Clause, clauses_of, leading_member, premise_of
 from symreg.sample.draw.declarations import Declarations, is_declaration
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import conjuncts, fresh, substitute, subterms, symbols
+from symreg.terms.walk import conjuncts, fresh, size_symbols, substitute, subterms, symbols
 
 RIGID = ("orthogonal", "positive definite", "positive semidefinite")
 # The arguments that count something, and so are whole and not large.
@@ -27,7 +27,12 @@ COUNTING_FUNCTIONS = ("legendre", "binomial", "factorial")
 
 
 def written_out(claim: Claim) -> Claim:
-    return (Claim(claim.goal, claim.facts + claim.example) if claim.example else claim).expanded
+    whole = (Claim(claim.goal, claim.facts + claim.example) if claim.example else claim).expanded
+    # A size stays a natural number even if its matrix is only in a definition that is not used.
+    unused = [fact for fact in (*claim.facts, *claim.lemmas) if fact not in whole.facts]
+    lost = set(size_symbols(*unused)) if unused else set()
+    sizes = [x for x in symbols(whole.goal, *whole.facts) if x in lost] if lost else []
+    return Claim(whole.goal, (*whole.facts, *(build.has(x, "natural") for x in sizes)))
 
 
 def opened(goal: Term, facts: Sequence[Term]) -> tuple[Term, tuple[Term, ...]]:
@@ -94,23 +99,48 @@ class Problem:
         return {part.data for part in subterms(*self.facts) if part.op is Op.APPLY}
 
     @cached_property
+    def determined(self) -> set[Term]:
+        """What an equation has alone on one side, and what is said to minimise something."""
+        equations = [clause for clause in self.clauses if clause.statement.data == "="]
+        slopes = [clause.statement.args[0] for clause in equations if clause.hint]
+        sides = [side for clause in equations for side in clause.statement.args]
+        return {*sides, *(slope.args[2] for slope in slopes)}
+
+    @cached_property
+    def relevant(self) -> set[Hashable]:
+        """The names in the goal, and those that facts tie them to."""
+
+        def names(term: Term) -> set[Hashable]:
+            calls = [part.data for part in subterms(term) if part.op in (Op.MEMBER, Op.APPLY)]
+            return {*term.free, *calls, *size_symbols(term)}
+
+        found = names(self.goal)
+        ties = [names(fact) for fact in self.facts]
+        while tied := [tie for tie in ties if (tie & found).difference(self.sizes) and tie - found]:
+            found.update(*tied)
+        return found - (self.determined - self.goal.free - set(self.sizes))
+
+    @cached_property
     def order(self) -> tuple[Term, ...]:
         """The unknowns, with those last that are easiest to adjust to the others."""
         statements = [clause.statement for clause in self.clauses]
-        hints = [clause.statement for clause in self.clauses if clause.hint]
         rigid = {s.args[0] for s in statements if s.op is Op.IS and s.data in RIGID}
         whole = {
             s.args[0] for s in statements if s.op is Op.IS and s.data in ("integer", "natural")
         }
-        alone = {side for s in statements if s.data == "=" for side in s.args}
-        alone |= {s.args[0].args[2] for s in hints if s.args[0].op is Op.DERIVATIVE}
         used = [c.fact for c in self.clauses if not is_declaration(c.statement)]
         found = [x for x in symbols(*used, self.goal) if x.data not in self.laws.names]
 
         def rank(x: Term) -> int:
             if x.op is Op.APPLY:
                 return 3
-            return 4 if x in alone else 0 if x in whole or x in self.counters else 2 - (x in rigid)
+            return (
+                4
+                if x in self.determined
+                else 0
+                if x in whole or x in self.counters
+                else 2 - (x in rigid)
+            )
 
         others = [x for x in (*found, *self._functions.values()) if x not in self.sizes]
         return (*self.sizes, *sorted(others, key=rank))

@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gmpy2 import mpq
 
+from symreg.sample.budget import PRODUCTS_PER_STEP
 from symreg.sample.draw import forms
 from symreg.sample.draw.clauses import gram_root
 from symreg.sample.draw.dice import Dice
@@ -23,18 +24,22 @@ from symreg.sample.evaluate.landmarks import landmarks
 from symreg.sample.evaluate.scope import Scope, Truth
 from symreg.sample.evaluate.statements import parts, semidefinite, truth
 from symreg.sample.numbers import matrices, spectra
-from symreg.sample.numbers.ball import HALF, ONE, ZERO, Number, nearby_fraction
-from symreg.sample.numbers.formal import Level, degree, monomials
-from symreg.sample.numbers.functions import estimate
+from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number, nearby_fraction
+from symreg.sample.numbers.formal import Level, monomials
+from symreg.sample.numbers.functions import estimate, sign
 from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trouble import Rejected, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.walk import conjuncts
 
+if TYPE_CHECKING:
+    from symreg.sample.draw.point import Point
+
 # After the temper that was asked for, the ones most likely to meet a bound.
 FALLBACKS = ("positive", "plain", "small", "shares", "negative", "integers", "large", "squares")
 REPAIRS = {False: (4, 8), True: (1, 4, 8)}  # after which attempts; sooner for a curved equation
 MAX_MOVES = 12
+MAX_ELIMINATION = 50_000  # products; enough for a commuting matrix of size 6
 LINE = [mpq(k) for k in (-64, -3, -1, "-1/4", 0, "1/16", "1/2", 1, 2, 7, 1000)]
 
 
@@ -51,6 +56,7 @@ class Demand(NamedTuple):
 
 @dataclass
 class Unknown:
+    point: Point
     form: Form
     place: Callable[[Matrix], list[Demand]]  # gives the unknown a value
     counter: bool = False
@@ -67,13 +73,15 @@ class Settler:
         self.equations = False
         self.first_kind = dice.pick(range(forms.KINDS))
 
-    def settle(self, wish: Matrix | None, temper: str) -> tuple[Matrix, Truth]:
+    def settle(self, wish: Matrix | None, temper: str, firm: bool = False) -> tuple[Matrix, Truth]:
         """The value, and how surely it meets the facts."""
         blank = wish or self.form.matrix([ONE] * len(self.form.cells))
         demands = self.unknown.place(blank)
         self.equations = any(_has_equation(demand.statement) for demand in demands)
         if wish and (found := self._accept(wish, hints=False)):
             return found
+        if wish and firm:
+            raise Rejected
         self._read_bounds(self.unknown.place(blank) if wish else demands)
         # Against a fact that is itself only sampled, a repair would be slow and mean little.
         repairable = not any(_is_sampled(demand.statement) for demand in demands)
@@ -134,6 +142,8 @@ class Settler:
                 gram, tall = scope.matrix(other), side.args[1] is subject
                 if semidefinite(gram) is not Truth.YES:
                     raise Rejected
+                if len(matrices.reduce_rows(gram, len(gram))[1]) > min(rows, columns):
+                    raise Rejected
                 if len(gram) == min(rows, columns) and len(self.form.cells) == rows * columns:
                     root = spectra.fractional_power(gram, HALF)
                     frame = forms.orthonormal(self.dice, rows, columns)
@@ -165,8 +175,13 @@ class Settler:
             return value
         rows, statements, order = self._affine_rows(hints)
         if not rows:
+            self.equations = any(demand.hint for demand in self.unknown.place(value))
             return value
         start = self.form.coordinates(value)
+        work = len(rows) * len(start) * min(len(rows), len(start))
+        if work > MAX_ELIMINATION:
+            raise Rejected
+        self.unknown.point.budget.spend(work // PRODUCTS_PER_STEP)
         solution = matrices.solve_near(rows, [start[k] for k in order])
         if solution is None:
             if not hints or not any(demand.hint for demand in self.unknown.place(value)):
@@ -178,7 +193,7 @@ class Settler:
 
     def _affine_rows(self, hints: bool) -> tuple[Matrix, set[Term], list[int]]:
         """A row for each scalar equation, the statements these exhaust, and the columns' order."""
-        level, count = Level(), len(self.form.cells)
+        level, count = Level(max_degree=1), len(self.form.cells)
         order = list(range(count))
         if not self.unknown.draw:
             self.dice.random.shuffle(order)
@@ -191,7 +206,7 @@ class Settler:
                 gaps = list(equation_gaps(demand.scope, demand.statement))
             except ArithmeticError:
                 gaps = None
-            if gaps is None or any(degree(gap, level) > 1 for gap in gaps):
+            if gaps is None:
                 self.curved |= not demand.hint
                 unsolved.add(demand.statement)
                 continue
@@ -220,18 +235,30 @@ class Settler:
             def along(t: Number, start: Matrix = start, line: Line = line) -> Matrix:
                 return line(start, t)
 
-            point = self.unknown.place(value)[0].scope.point
-            marks = landmarks(point, lambda t: self._faults(along(t)), LINE)  # noqa: B023
+            marks = landmarks(self.unknown.point, lambda t: self._faults(along(t)), LINE)  # noqa: B023
             places = [*marks, *between(marks)] if marks else LINE
             self.dice.random.shuffle(places := list(places))
             for t in places[: 2 * MAX_MOVES]:
                 if (now := self._faults(along(t))) < faults:
                     value, faults = along(t), now
+                    self.solved = self._crossed(along, t) if type(t) is Ball else set()
                 if not faults:
                     break
             if value is not start and (found := self._accept(value, hints=False)):
                 return found
         return None
+
+    def _crossed(self, along: Callable[[Number], Matrix], t: Ball) -> set[Term]:
+        """The one scalar equation, if its gap changes sign in the ball and so has a root there."""
+        signs, statements = list[int](), set[Term]()
+        with suppress(ArithmeticError):
+            for end in (t.middle - t.radius, t.middle + t.radius):
+                for scope, statement, _, hint in self.unknown.place(along(mpq(end))):
+                    if statement.data == "=" and not hint:
+                        signs += map(sign, equation_gaps(scope, statement))
+                        statements.add(statement)
+            return statements if sorted(signs) == [-1, 1] else set()
+        return set()
 
     def _lines(self) -> Iterator[Line]:
         form = self.form

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import reduce
+from math import prod
 from operator import mul, neg
 
 from gmpy2 import mpq
 
+from symreg.sample.budget import PRODUCTS_PER_STEP
 from symreg.sample.evaluate.scope import RULES, Diverges, Scope, Truth, Value, rule
 from symreg.sample.evaluate.statements import semidefinite
 from symreg.sample.numbers import functions, matrices, spectra
@@ -15,7 +17,6 @@ from symreg.sample.trouble import Undefined, Unsure
 from symreg.terms import Op, Term, build
 
 MAX_EXACT_POWER = 200
-PRODUCTS_PER_STEP = 12
 
 # Nodes that are a function of their arguments, each taken as a matrix.
 OF_MATRICES: dict[Op, Callable[..., Value]] = {
@@ -33,7 +34,9 @@ OF_MATRICES: dict[Op, Callable[..., Value]] = {
 @rule(*OF_MATRICES)
 def _of_matrices(scope: Scope, term: Term) -> Value:
     if term.op is Op.KRONECKER:
-        scope.sizes(term)
+        _count_products(scope, prod(scope.sizes(term)))
+    elif term.op is Op.DET:
+        _count_products(scope, scope.sizes(term.args[0])[0] ** 3 * scope.effort)
     return OF_MATRICES[term.op](*map(scope.matrix, term.args))
 
 
@@ -128,6 +131,7 @@ def _matrix_power(scope: Scope, a: Matrix, exponent: Number) -> Matrix:
         return matrices.whole_power(a, int(exponent))
     if semidefinite(a, strictly=functions.sign(exponent) < 0) < Truth.LIKELY:
         raise Undefined("a fractional power of a matrix that is not semidefinite")
+    _count_products(scope, spectra.EFFORT * len(a) ** 3)
     return spectra.fractional_power(a, exponent)
 
 
@@ -157,6 +161,7 @@ def _norm(scope: Scope, term: Term) -> Number:
         return sum(sizes, ZERO) if term.data == "1" else reduce(functions.larger, sizes)
     if _is_euclidean(term):
         return functions.sqrt(_square_length(numbers))
+    _count_products(scope, spectra.EFFORT * scope.sizes(term.args[0])[1] ** 3)
     return spectra.spectral_norm(scope.value(term.args[0]))
 
 

@@ -14,6 +14,7 @@ from symreg.sample.evaluate.convergence import (
     change,
     sequence_limit,
     shrinking,
+    tolerance,
 )
 from symreg.sample.evaluate.scope import FORMAL_EFFORT, Diverges, Scope, Truth, Value, rule
 from symreg.sample.evaluate.statements import SPECIAL_RELATIONS, compare, truth
@@ -27,6 +28,7 @@ from symreg.terms import Op, Term
 from symreg.terms.walk import subterms
 
 LENGTHS = (5, 12)  # how many terms of a series to try with
+MAX_RUNG = 40  # a measurement is taken at about 16 to the power of its rung
 RUNGS = 4  # how many of the last measurements must show the trend
 
 
@@ -147,7 +149,7 @@ def _standard_part(scope: Scope, x: Number, level: Level) -> Number:
 def _ladder(measure: Callable[[Number], Vector]) -> list[Vector]:
     """The last few measurements at ever larger whole numbers, odd and even in turn."""
     rungs: list[Vector] = []
-    for k in range(1, min(working_bits() // 16, 24)):
+    for k in range(1, min(working_bits() // 6, MAX_RUNG)):
         try:
             values = measure(mpq(16**k * 3 + k % 2))
         except ArithmeticError as error:
@@ -156,6 +158,9 @@ def _ladder(measure: Callable[[Number], Vector]) -> list[Vector]:
             rungs, trouble = [], error
         else:
             rungs.append(values)
+            far_enough = len(rungs) >= RUNGS and k >= working_bits() // 18
+            if far_enough and bulk(change(*rungs[-2:])) <= tolerance() / 256:
+                break
     if len(rungs) < RUNGS:
         outside = not rungs and isinstance(trouble, Undefined)
         raise _Outside("a limit of nothing") if outside else Unsure("a limit could not be measured")

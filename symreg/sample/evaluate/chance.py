@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations, islice
-from math import comb, inf
+from math import comb, inf, prod
 from typing import Protocol
 
 from gmpy2 import mpq
@@ -23,11 +23,12 @@ from symreg.sample.numbers.ball import ONE, ZERO, Number, is_zero
 from symreg.sample.numbers.formal import Level, monomials
 from symreg.sample.numbers.functions import power, whole
 from symreg.sample.numbers.matrices import folded
-from symreg.sample.trouble import NotPolynomial, Unsure
+from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import Op, Term, build
 
 MAX_OUTCOMES = 200
 MOMENTS_COMPARED = 4
+FUNCTIONS_OF_SOURCES = (Op.FUNCTION, Op.POW, Op.DIV, Op.CASES, Op.NORM)
 # Not round, since a statement may fail at one value of a continuous variable and still hold.
 INNER_POINTS = (mpq(137, 1009), mpq(811, 1013))
 
@@ -61,6 +62,8 @@ class Named:
     def results(self) -> tuple[list[Number], bool]:
         low, high = self.standard.support
         if self.standard.discrete:
+            if MAX_OUTCOMES < high < inf:
+                raise Unsure("a distribution has too many outcomes")
             counts = map(mpq, range(4 if high == inf else whole(high) + 1))
             return [k for k in counts if not is_zero(self.standard.weight(k))], high != inf
         stretch = ONE if high != inf else mpq(5)
@@ -87,6 +90,23 @@ class _Unsettled(Exception):
         self.key, self.source = key, source
 
 
+@dataclass(frozen=True)
+class _Function:
+    """A random term, with the variables that were bound around it inside the expectation."""
+
+    scope: Scope
+    term: Term
+
+    def value(self, results: dict[Hashable, Number]) -> Number:
+        def replayed(scope: Scope) -> Scope:
+            assert scope.parent is not None
+            if scope.variable is None:
+                return Outcome(scope.parent, results)
+            return replayed(scope.parent).bind(scope.variable, scope.known[scope.variable])
+
+        return replayed(self.scope).value(self.term)
+
+
 class Outcome(Scope):
     """Inside an expectation. Sources have the given results, or else stay indeterminate."""
 
@@ -94,8 +114,9 @@ class Outcome(Scope):
         super().__init__(parent.point, parent)
         self.outcome, self.results = self, results
         self.level = Level()
-        self.effort *= FORMAL_EFFORT
+        self.effort *= FORMAL_EFFORT if results is None else 1
         self.sources: dict[Hashable, Source] = {}
+        self._moments: dict[tuple[Hashable, ...], Number] = {}
 
     def ignores(self, term: Term) -> bool:
         return not self.point.problem.laws.varies(term)
@@ -108,6 +129,21 @@ class Outcome(Scope):
             raise _Unsettled(key, source)
         return source.value(self.results[key], row)
 
+    def stand_in(self, scope: Scope, term: Term) -> Number | None:
+        """An indeterminate for a function of one source, which is then averaged on its own."""
+        if self.results is not None or term.op not in FUNCTIONS_OF_SOURCES or not term.is_scalar:
+            return None
+        if self.point.model.fitting or not self.point.problem.laws.varies(term):
+            return None
+        function = _Function(scope, term)
+        try:
+            function.value({})
+        except _Unsettled as first:
+            with suppress(_Unsettled, Undefined):
+                function.value({first.key: first.source.results()[0][0]})
+                return self.read(first.key, first.source, function)
+        return None
+
     def mean(self, x: Number) -> Number:
         total, names = ZERO, self.level.names
         for monomial, product in monomials(x, self.level).items():
@@ -115,10 +151,31 @@ class Outcome(Scope):
             for position in monomial:
                 rows[names[position][0]].append(names[position][1])
             for key, factors in rows.items():
-                product = product * self.sources[key].moment(factors)
+                product = product * self._moment(key, factors)
             total = total + product
             self.point.budget.spend(2)
         return total
+
+    def _moment(self, key: Hashable, rows: list[Hashable]) -> Number:
+        source = self.sources[key]
+
+        def product(result: Number) -> Vector:
+            try:
+                values = [
+                    row.value({key: result})
+                    if type(row) is _Function
+                    else source.value(result, row)
+                    for row in rows
+                ]
+            except _Unsettled:
+                raise NotPolynomial("a function of several sources") from None
+            return [prod(values)]
+
+        if (key, *rows) not in self._moments:
+            plain = not any(type(row) is _Function for row in rows)
+            found = source.moment(rows) if plain else source.average(self, product)[0]
+            self._moments[key, *rows] = found
+        return self._moments[key, *rows]
 
     def sources_of(self, numbers: Vector) -> set[Hashable]:
         used = {k for x in numbers for monomial in monomials(x, self.level) for k in monomial}

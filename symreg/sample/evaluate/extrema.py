@@ -15,13 +15,14 @@ from symreg.sample.evaluate.scope import Diverges, Scope, Truth, Value, as_value
 from symreg.sample.evaluate.statements import (
     SPECIAL_RELATIONS,
     compare,
+    parts,
     quadratic_form,
     related,
     with_indeterminates,
 )
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Ball, Number
-from symreg.sample.numbers.formal import Formal, Level, coefficient, degree
+from symreg.sample.numbers.formal import Formal, Level, coefficient, degree, monomials
 from symreg.sample.numbers.functions import FUNCTIONS, estimate, sign
 from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Tie, Undefined, Unsure
@@ -43,10 +44,11 @@ class _Search:
 
     scope: Scope
     term: Term
+    walled: bool = False  # the height is infinite in places, which hide where it is not
 
     def height(self, x: Value) -> Number | None:
         """None outside the domain."""
-        variable, body, domain = self.term.args
+        variable, _, domain = self.term.args
         inner = self.scope.bind(variable, x)
         membership = inside(inner, domain)
         if membership is Truth.NO:
@@ -54,9 +56,23 @@ class _Search:
         if membership is not Truth.YES:
             raise Unsure("the edge of a domain is not known exactly")
         try:
-            return inner.value(body) * DIRECTION[self.term.op]
+            return self._height_in(inner)
+        except Diverges as divergence:
+            if divergence.term is self.term:
+                raise
+            self.walled = True
+            return None
         except Undefined:
             return None
+
+    def _height_in(self, inner: Scope) -> Number:
+        body, direction = self.term.args[1], DIRECTION[self.term.op]
+        try:
+            return inner.value(body) * direction
+        except Diverges as divergence:
+            if divergence.term is body and divergence.sign != direction:
+                raise self._unbounded() from None
+            raise
 
     def dips(self) -> list[tuple[Number, Value]]:
         """Heights and places among which the least is. A place is None if it is not alone."""
@@ -67,15 +83,17 @@ class _Search:
                 raise Unsure("an extremum over infinitely many integers")
             places = [case.value(variable) for case in cases]
             return [(h, x) for x in places if (h := self.height(x)) is not None]
-        if domain is TRUE:
-            with suppress(NotPolynomial):
-                return [self._bottom_of_quadratic()]
+        with suppress(NotPolynomial):
+            return [self._bottom_of_quadratic() if domain is TRUE else self._corner_of_box()]
         if self.scope.sizes(variable) != (1, 1):
             raise Unsure("an extremum in several variables")
         if any(part.op is Op.FUNCTION and part.data in RIPPLING for part in subterms(self.term)):
             raise Unsure("an extremum of a periodic function")
         self.scope.point.estimated = True
-        return list(self._scan())
+        dips = list(self._scan())
+        if self.walled:
+            raise Unsure("an extremum could not be located")
+        return dips
 
     def _unbounded(self) -> Undefined:
         if self.term.op in (Op.ARGMIN, Op.ARGMAX):
@@ -83,11 +101,9 @@ class _Search:
         return Diverges(self.term, -DIRECTION[self.term.op])
 
     def _bottom_of_quadratic(self) -> tuple[Number, Value]:
-        variable, body, _ = self.term.args
+        variable = self.term.args[0]
         inner, level = with_indeterminates(self.scope, variable)
-        height = inner.value(body) * DIRECTION[self.term.op]
-        if degree(height, level) > 2:
-            raise NotPolynomial("not a quadratic")
+        height = self._height_in(inner)
         slopes = quadratic_form(height, level)[:-1]
         factors = matrices.factor_semidefinite([row[:-1] for row in slopes])
         solution = factors and matrices.solve_near(slopes, [ZERO] * len(slopes))
@@ -95,6 +111,22 @@ class _Search:
             raise self._unbounded()
         place = folded(solution[0], self.scope.sizes(variable)[1])
         return self.height(place), place if all(map(sign, factors[1])) else None
+
+    def _corner_of_box(self) -> tuple[Number, Value]:
+        variable, _, domain = self.term.args
+        inner, level = with_indeterminates(self.scope, variable)
+        box, height = _box(inner, level, domain), self._height_in(inner)
+        if degree(height, level) > 1:
+            raise NotPolynomial("not affine")
+        terms = monomials(height, level)
+        least, corner = terms.get((), ZERO), []
+        for k, (low, high) in enumerate(box):
+            side = sign(slope := terms.get((k,), ZERO))
+            corner.append(low if side > 0 else high if side else None)
+            if type(corner[-1]) is float:
+                raise self._unbounded()
+            least = least + (slope * corner[-1] if side else ZERO)
+        return least, None if None in corner else folded(corner, self.scope.sizes(variable)[1])
 
     def _rise(self, x: Number, side: int) -> tuple[Number, Number] | None:
         """The height just beside x, and its first change on moving away."""
@@ -171,6 +203,33 @@ class _Search:
         raise Unsure("an extremum could not be located")
 
 
+def _box(scope: Scope, level: Level, domain: Term) -> list[list[Number]]:
+    """The ends of each entry's range, if the domain is a closed box with room inside."""
+    box = [[-inf, inf] for _ in level.names]
+    for inner, statement in parts(scope, domain):
+        if statement.op is not Op.RELATION or statement.data not in ("<=", ">="):
+            raise NotPolynomial("not a box")
+        small, large = statement.args[:: 1 if statement.data == "<=" else -1]
+        if small.op is Op.NORM and small.data == "inf":
+            gaps = [
+                inner.value(large) + s * x for x in inner.entries(small.args[0]) for s in (1, -1)
+            ]
+        else:
+            gaps = [b - a for a, b in zip(inner.entries(small), inner.entries(large))]
+        for gap in gaps:
+            terms = dict(monomials(gap, level))
+            offset = terms.pop((), ZERO)
+            if list(map(len, terms)) != [1]:
+                raise NotPolynomial("not a box")
+            (((k,), slope),) = terms.items()
+            above, end = sign(slope) < 0, -offset / slope
+            if compare(end, "<" if above else ">", box[k][above]) is Truth.YES:
+                box[k][above] = end
+    if any(compare(low, "<", high) is not Truth.YES for low, high in box):
+        raise NotPolynomial("not a box")
+    return box
+
+
 @rule(*DIRECTION)
 def _extremum(scope: Scope, term: Term) -> Value:
     dips = _Search(scope, term).dips()
@@ -214,13 +273,16 @@ def _rival(scope: Scope, relation: Term) -> tuple[Term, Value] | None:
     if term.op in (Op.MINIMUM, Op.MAXIMUM):
         # A point bounds a minimum from above, and so can only refute that it is large.
         large = ">" if on_left == (term.op is Op.MINIMUM) else "<"
-        for x in places if relation.data in ("=", large, large + "=") else ():
-            height = search.height(x)
-            if (
-                height is not None
-                and compare(height, "<", claimed * DIRECTION[term.op]) is Truth.YES
-            ):
-                return term, x
+        attained = False
+        for x in places:
+            if (height := search.height(x)) is not None:
+                bound = claimed * DIRECTION[term.op]
+                lower = compare(height, "<", bound) is Truth.YES
+                if lower and relation.data in ("=", large, large + "="):
+                    return term, x
+                attained |= compare(height, "<=", bound) >= Truth.LIKELY
+        if attained and relation.data in ("=", "<=", ">="):
+            return None
         raise Unsure("an extremum could not be located")
     if relation.data != "=":
         raise Unsure("an extremum could not be located")

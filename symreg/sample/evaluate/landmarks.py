@@ -79,7 +79,7 @@ def landmarks(
     for key in curved:
         known = sorted((x, estimate(gaps[key])) for x, gaps in table.items() if key in gaps)
         roots.update({x: x for x, gap in known if not gap and x not in roots})
-        crossings += [(key, a, b) for (a, p), (b, q) in pairwise(known) if p * q < 0]
+        crossings += [(key, a, b) for (a, p), (b, q) in pairwise(known) if p < 0 < q or q < 0 < p]
     for key, a, b in crossings[:MAX_CURVED_ROOTS]:
         with suppress(ArithmeticError, KeyError):
             x = root_between(lambda x, key=key: _watched(point, evaluate, x)[key], a, b)  # type: ignore[misc]

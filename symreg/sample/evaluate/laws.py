@@ -7,7 +7,7 @@ from math import comb, factorial, inf, prod
 from gmpy2 import double_fac, mpq
 
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Number
-from symreg.sample.numbers.functions import absolute, exp, gamma, pi, power, sqrt, whole
+from symreg.sample.numbers.functions import absolute, binomial, exp, gamma, pi, power, sqrt
 from symreg.terms import Term, build
 
 Parameters = tuple[Number, ...]
@@ -44,17 +44,26 @@ def centred_normal(variance: Number) -> Standard:
 
 def _binomial(n: Number, p: Number) -> Standard:
     def mass(k: Number) -> Number:
-        return comb(whole(n), int(k)) * power(p, k) * power(1 - p, n - k)
+        return binomial(n, k) * power(p, k) * power(1 - p, n - k)
 
     def moment(k: int) -> Number:
-        return sum([mass(mpq(j)) * j**k for j in range(whole(n) + 1)], ZERO)
+        # Newton's series writes x^k in the binomials C(x, j), whose means are C(n, j) p^j.
+        weights = [
+            sum((-1) ** (j - i) * comb(j, i) * i**k for i in range(j + 1)) for j in range(k + 1)
+        ]
+        return sum(
+            [binomial(n, mpq(j)) * power(p, mpq(j)) * w for j, w in enumerate(weights)], ZERO
+        )
 
     return Standard(moment, mass, (ZERO, n), discrete=True)
 
 
 def _poisson(rate: Number) -> Standard:
     def moment(k: int) -> Number:
-        return rate * sum([comb(k - 1, j) * moment(j) for j in range(k)], ZERO) if k else ONE
+        found = [ONE]
+        for n in range(k):
+            found.append(rate * sum([comb(n, j) * x for j, x in enumerate(found)], ZERO))
+        return found[k]
 
     return Standard(
         moment, lambda k: power(rate, k) * exp(-rate) / gamma(k + 1), (ZERO, inf), discrete=True

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from symreg.sample.numbers.ball import Number
 from symreg.sample.numbers.functions import whole
 from symreg.sample.numbers.matrices import Matrix, entries
-from symreg.sample.trouble import Undefined, Unsure
+from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import SCALAR, Op, Term
 from symreg.terms.build import INFINITY
 
@@ -88,7 +88,11 @@ class Scope:
             return self.parent.value(term)
         point = self.point
         point.budget.spend(self.effort)
-        found = RULES[term.op](self, term)
+        try:
+            found = RULES[term.op](self, term)
+        except NotPolynomial:
+            if self.outcome is None or (found := self.outcome.stand_in(self, term)) is None:
+                raise
         if type(found) is list and term.shape == SCALAR:
             found = found[0][0]
         self.known[term] = found

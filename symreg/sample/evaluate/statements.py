@@ -9,8 +9,8 @@ from symreg.sample.evaluate.domains import instances
 from symreg.sample.evaluate.scope import FORMAL_EFFORT, RULES, Scope, Truth, Value, rule
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number
-from symreg.sample.numbers.formal import Level, degree, monomials
-from symreg.sample.numbers.functions import estimate, sign
+from symreg.sample.numbers.formal import Level, monomials
+from symreg.sample.numbers.functions import MAX_DEGREE, estimate, sign
 from symreg.sample.numbers.matrices import Matrix, entries, folded, transposed
 from symreg.sample.trouble import Tie, Undefined, Unsure
 from symreg.terms import Op, Term
@@ -95,18 +95,16 @@ def _for_all_reals(scope: Scope, variable: Term, body: Term) -> Truth | None:
     """Decides polynomial identities and quadratic inequalities exactly."""
     if body.op is not Op.RELATION or body.data not in ("=", "<=", ">="):
         return None
-    inner, level = with_indeterminates(scope, variable)
+    inner, level = with_indeterminates(scope, variable, MAX_DEGREE if body.data == "=" else 2)
     gaps = [a - b for a, b in zip(*map(inner.entries, body.args))]
     if body.data == "=":
         return min(compare(c, "=", ZERO) for gap in gaps for c in monomials(gap, level).values())
-    if any(degree(gap, level) > 2 for gap in gaps):
-        return None
     signed = [gap if body.data == ">=" else -gap for gap in gaps]
     return min(semidefinite(quadratic_form(gap, level)) for gap in signed)
 
 
-def with_indeterminates(scope: Scope, variable: Term) -> tuple[Scope, Level]:
-    level, (rows, columns) = Level(), scope.sizes(variable)
+def with_indeterminates(scope: Scope, variable: Term, max_degree: int = 2) -> tuple[Scope, Level]:
+    level, (rows, columns) = Level(max_degree=max_degree), scope.sizes(variable)
     unknowns = [level.variable(k) for k in range(rows * columns)]
     return scope.bind(variable, folded(unknowns, columns), FORMAL_EFFORT * 2), level
 

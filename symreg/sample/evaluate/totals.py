@@ -12,7 +12,7 @@ from symreg.sample.evaluate.scope import Scope, Truth, Value, rule
 from symreg.sample.evaluate.statements import compare, with_indeterminates
 from symreg.sample.numbers.ball import ONE, ZERO, Number
 from symreg.sample.numbers.formal import Series, monomials
-from symreg.sample.numbers.functions import power, whole
+from symreg.sample.numbers.functions import MAX_DEGREE, power, whole
 from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import Op, Term
@@ -112,7 +112,7 @@ def _integral(scope: Scope, term: Term) -> Value:
 def _integral_of_polynomial(
     scope: Scope, variable: Term, body: Term, low: Number, high: Number
 ) -> Vector:
-    inner, level = with_indeterminates(scope, variable)
+    inner, level = with_indeterminates(scope, variable, MAX_DEGREE)
 
     def area(exponent: Number) -> Number:
         return (power(high, exponent) - power(low, exponent)) / exponent

@@ -15,7 +15,7 @@ from gmpy2 import mpq
 from symreg.sample.numbers.ball import ONE, ZERO, Number, is_zero
 from symreg.sample.trouble import NotPolynomial, Tie, Unsure
 
-MAX_MONOMIAL_PAIRS = 20_000
+MAX_MONOMIAL_PRODUCTS = 40_000  # for all the polynomials of one level
 
 _ranks = count()
 
@@ -23,10 +23,11 @@ _ranks = count()
 class Level:
     """One infinitesimal, or one set of polynomial variables."""
 
-    def __init__(self, differentiates: bool = False) -> None:
+    def __init__(self, differentiates: bool = False, max_degree: int = 500) -> None:
         self.rank = next(_ranks)
         self.differentiates = differentiates  # as opposed to taking a limit
         self.kinked = False  # something that vanishes with the infinitesimal met |·|, max or 1/·
+        self.max_degree, self.products = max_degree, 0
         self._positions: dict[Hashable, int] = {}
         self.names: list[Any] = []
 
@@ -167,7 +168,10 @@ class Polynomial(Formal):
         return self._tidy(terms)
 
     def times(self, other: Polynomial) -> Number:
-        if len(self.terms) * len(other.terms) > MAX_MONOMIAL_PAIRS:
+        level = self.level
+        level.products += len(self.terms) * len(other.terms)
+        too_high = max(map(len, self.terms)) + max(map(len, other.terms)) > level.max_degree
+        if too_high or level.products > MAX_MONOMIAL_PRODUCTS:
             raise NotPolynomial("a polynomial is too large")
         terms: dict[tuple[int, ...], Number] = {}
         for left, a in self.terms.items():

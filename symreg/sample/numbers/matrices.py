@@ -1,6 +1,7 @@
 """Linear algebra on lists of rows, for every kind of number."""
 
 from collections.abc import Callable, Sequence
+from math import inf
 from operator import add, mul, sub
 from typing import Any, TypeAlias
 
@@ -99,10 +100,14 @@ def reduce_rows(rows: Matrix, width: int) -> tuple[Matrix, list[int], Number]:
     return rows, pivots, determinant
 
 
-def _pivot_quality(x: Number) -> tuple[bool, int, Number]:
-    if type(x) is Series:
-        return (bool(x.terms), -x.start, _pivot_quality(x.terms[0]) if x.terms else ())
-    return True, 0, (True, 0, abs(estimate(x)))
+def _pivot_quality(x: Number) -> tuple[float, Number]:
+    """Less infinitesimal is better, and then larger."""
+    if type(x) is not Series:
+        return 0, abs(estimate(x))
+    if not x.terms:
+        return -inf, 0
+    order, size = _pivot_quality(x.terms[0])
+    return order - x.start, size
 
 
 def inverse(a: Matrix) -> Matrix:

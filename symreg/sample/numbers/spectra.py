@@ -14,6 +14,7 @@ from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trouble import NotPolynomial, Unsure
 
 MAX_SWEEPS = 40
+EFFORT = 100  # in matrix products
 
 
 def _eigen(a: Matrix) -> tuple[list[Ball], Matrix]:

@@ -9,7 +9,6 @@ from symreg.read import names, symbols
 from symreg.read.calls import STATEMENTS
 from symreg.read.choices import Doubt
 from symreg.read.context import Context
-from symreg.read.marks import is_index_letter, offset
 from symreg.read.syntax import MAX_EXPONENT, FormulaError, Node, unwrapped
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO
@@ -227,13 +226,6 @@ def _power(context: Context, node: Node) -> Term:
         return _transposed(inner, base)
     if script.kind == "neg" and script.args[0].is_a("name", "T") and not base.is_scalar:
         return build.transpose(build.inverse(context.square(base)))
-    if (
-        base.is_vector
-        and inner.kind == "name"
-        and offset(script)
-        and is_index_letter(script.args[0] if script.args else script)
-    ):
-        raise FormulaError("write the index of an iterate in brackets, as in x^{(k)}", script.at)
     exponent = context.term(script)
     _limit_size(base, exponent, node)
     if base is build.E and not exponent.is_scalar:

@@ -109,11 +109,14 @@ def _implied_variable(context: Context, node: Node, body: Term) -> Node:
 
 def _note_if_constant(context: Context, body: Term, variable: Node) -> None:
     """A body that lacks its variable may hold a symbol whose definition was not given."""
-    if context.sizes.unsettled:
+    if context.sizes.unsettled or any(map(context.scope.is_defined, free_names(variable))):
         return
     parts = [part for part in subterms(context.expanded(body)) if part.op in (Op.SYMBOL, Op.MEMBER)]
     letters = {names.folded(name) for name in free_names(variable)}
     if not any(names.folded(part.data) in letters for part in parts):
+        if body.op is Op.APPLY and body.data not in context.usage.dependents:
+            raise FormulaError(f"{body.data} does not depend on this", variable.at)
+        context.note(f"what is differentiated does not depend on ${variable.at.text}$")
         context.found.unspecified |= {
             part.data for part in parts if not context.scope.is_declared(part.data)
         }
@@ -255,8 +258,15 @@ def running(context: Context, node: Node, first: Term, last: Term | None) -> Ite
         yield index
 
 
+def _indexes(letter: Node, body: Node) -> bool:
+    scripts = [i for part in walk(body) if part.kind in ("index", "sub") for i in part.args[1:]]
+    return letter.kind == "name" and any(letter.data in free_names(i) for i in scripts)
+
+
 def _indexed(context: Context, node: Node) -> Term:
     letter, body, first, last, condition = node.args
+    if last.kind == "none" and not is_index_letter(letter) and not _indexes(letter, body):
+        raise FormulaError(f"say which values {letter.at.text} takes", letter.at)
     start = ONE if first.kind == "none" else context.term(first)
     end = None if last.kind == "none" else context.term(last)
     symbols.count(context, start, end or ONE)
@@ -305,9 +315,7 @@ def _limit(context: Context, node: Node) -> Term:
 
 def _extremum(context: Context, node: Node) -> Term:
     letter, body, condition = node.args
-    subscripts = [i for part in walk(body) if part.kind in ("index", "sub") for i in part.args[1:]]
-    indexes = letter.kind == "name" and letter.data in set().union(*map(free_names, subscripts))
-    if indexes and (is_index_letter(letter) or letter.data in "cpq"):
+    if _indexes(letter, body) and (is_index_letter(letter) or letter.data in "cpq"):
         with running(context, letter, ONE, None) as variable:
             term = context.term(body)
             domain = TRUE if condition.kind == "none" else context.statement(condition)

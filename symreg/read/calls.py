@@ -4,15 +4,17 @@ The nodes made here: call (the function, then its arguments; data: how many prim
 brackets and separators), apply (data: an operator's name) and indicator.
 """
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from symreg.read import names
 from symreg.read.choices import Choices, Doubt
 from symreg.read.library import LIBRARY
-from symreg.read.marks import renamed
+from symreg.read.marks import offset, renamed
 from symreg.read.syntax import FormulaError, Node, walk, whole_number
 
+A_FUNCTION = "a function"
 POSTFIXES = ("sub", "sup", "transpose", "prime", "dagger", "factorial")
 STATEMENTS = ("chain", "and", "or", "not")
 INDICATORS = ("I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", r"\chi")
@@ -49,11 +51,18 @@ def wrapped(core: Node, layers: Iterable[Node]) -> Node:
 def word_at(items: list[Node], start: int) -> tuple[str, int]:
     """The name that plain letters side by side would spell, such as SSR, and where they end."""
     end = start
-    while end < len(items) and items[end].kind == "name" and len(items[end].data) == 1:
+    while (
+        end < min(len(items), start + 9) and items[end].kind == "name" and len(items[end].data) == 1
+    ):
         if end > start and items[end].at.start != items[end - 1].at.end:
             break
         end += 1
     return rf"\operatorname{{{''.join(item.data for item in items[start:end])}}}", end
+
+
+def _step(power: Node) -> int | None:
+    letter, step = offset(power.args[1]) or ("", 0)
+    return step if letter in ("k", "t") and power.args[0].kind == "name" else None
 
 
 class Callers:
@@ -63,6 +72,8 @@ class Callers:
         self.known, self.choices = known, choices
         self.bare: set[str] = set()  # used somewhere without brackets after it
         self.leading: set[str] = set()  # has a prime somewhere that looks like a transpose
+        self.called: set[str] = set()  # stands somewhere before a bracket with one symbol in it
+        self.steps: dict[str, set[int]] = defaultdict(set)  # the 0 and 1 of x^k and x^{k+1}
         self.transposes = False
         called: set[Node] = set()
         for node in walk(*trees):
@@ -70,6 +81,8 @@ class Callers:
                 called.update(self._survey(node.args))
             elif node.kind == "transpose" or (node.kind == "sup" and node.args[1].data == "T"):
                 self.transposes = True
+            elif node.kind == "sup" and (step := _step(node)) is not None:
+                self.steps[node.args[0].data].add(step)
             elif node.kind == "index":
                 called.add(node.args[0])
             if names.is_symbol(node) and node not in called:
@@ -84,8 +97,23 @@ class Callers:
             derived = before is not None and peeled(before)[0].is_a("operator", "nabla", "partial")
             if called or derived:
                 yield core
+            if after and called and names.is_symbol(peeled(after)[0].args[0]):
+                self.called.add(names.key(core))
             if item.kind == "prime" and (after or repr(before) == repr(core)):
                 self.leading.add(names.key(core))
+
+    def iterate(self, node: Node) -> Node:
+        """x^{k+1} is a member of a family, not a power, if x is a vector or has an optimum x^*."""
+        base, script = node.args
+        if base.kind != "name" or not (script.is_a("number", "0") or _step(node) is not None):
+            return node
+        name, steps = base.data, self.steps.get(base.data, ())
+        vector = names.is_bold(name) or self.known.is_array(name) or f"{name}^*" in self.bare
+        if not vector or names.is_capital(name) or not steps:
+            return node
+        if steps == {0} and script.data == "t" and not self.known.is_declared("t"):
+            return Node("transpose", [base], None, node.at)
+        return Node("index", node.args, "()", node.at)
 
     def primed(self, node: Node) -> Node:
         """A transpose, or a new name."""
@@ -108,18 +136,35 @@ class Callers:
 
     def attach(self, items: list[Node]) -> list[Node]:
         """The items of a run, with each function joined to its arguments."""
+        items = self._operators(list(self._words(items)))
         done: list[Node] = []
         place = 0
         while place < len(items):
-            word, end = word_at(items, place)
-            if end > place + 1 and self.known.is_function(word):
-                head, place = Node("name", (), word, items[place].at.to(items[end - 1].at)), end
-            else:
-                head, place = items[place], place + 1
+            head, place = items[place], place + 1
             call = self._call(head, items[place]) if place < len(items) else None
             done.append(call or head)
             place += call is not None
         return done
+
+    def _words(self, items: list[Node]) -> Iterator[Node]:
+        """The items, with letters that spell a function's name, such as MSE, made one."""
+        place = 0
+        while place < len(items):
+            word, end = word_at(items, place)
+            letters = [item.data for item in items[place:end]]
+            brackets = peeled(items[end])[0] if end < len(items) else None
+            acronym = len(letters) > 2 and "".join(letters).isupper()
+            if acronym and brackets and brackets.is_a("group", "()", "(),"):
+                acronym = all(map(names.is_symbol, brackets.args))
+                acronym = acronym and not any(map(self.known.is_declared, letters))
+            else:
+                acronym = False
+            if len(letters) > 1 and (acronym or self.known.is_function(word)):
+                yield Node("name", (), word, items[place].at.to(items[end - 1].at))
+                place = end
+            else:
+                yield items[place]
+                place += 1
 
     def _call(self, head: Node, follower: Node) -> Node | None:
         function, marks = peeled(head)
@@ -146,7 +191,7 @@ class Callers:
         call = Node("call", [function, *brackets.args], (primes, brackets.data), at)
         return wrapped(wrapped(call, marks), layers)
 
-    def operators(self, items: list[Node]) -> list[Node]:
+    def _operators(self, items: list[Node]) -> list[Node]:
         """The items, with letters such as the E of E[X] made operators."""
         done = list(items)
         for place, (item, follower) in enumerate(zip(items, items[1:])):
@@ -183,10 +228,13 @@ class Callers:
         if any(map(self.known.is_function, (key, spelling, stem))):
             is_value = self.known.is_declared(key) and brackets.data[2:] == ""
             return not is_value or self._choose(function, True)
+        if len(function.args) > 2 and len(brackets.args) == 1:
+            return False
         if names.is_word(stem) and (stem in LIBRARY or brackets.data[0] != "{"):
             return not (self.known.is_declared(key) or self.known.is_defined(key))
         if brackets.data[0] not in "([" or stem in ("I", r"\pi", "e", r"\mathbf{I}", r"\mathbf{1}"):
-            return len(brackets.args) > 1 and stem == r"\pi"
+            policy = function.kind == "index" or len(brackets.args) > 1
+            return stem == r"\pi" and policy and key not in self.bare
         transposed = any(mark.kind == "transpose" or mark.kind == "sup" for mark in marks)
         if set(brackets.data[2:]) - {","} or (len(brackets.args) > 1 and not transposed):
             return not self.known.is_array(key) or "|" in brackets.data
@@ -195,11 +243,11 @@ class Callers:
         if is_value or key in self.bare or self.known.is_array(stem):
             loose = (lone or stem in _FUNCTION_LETTERS) and not marks
             return loose and self._choose(function, False, Doubt.LENIENT)
-        usual = names.letter(stem) in _FUNCTION_LETTERS or key == r"\sigma"
+        usual = names.letter(stem) in _FUNCTION_LETTERS or key in (r"\sigma", *self.called)
         if not (lone or usual or brackets.args[0].kind == "number"):
             return not marks and self._choose(function, False, Doubt.GROUPING)
         return self._choose(function, True)
 
     def _choose(self, function: Node, usual: bool, doubt: Doubt = Doubt.LENIENT) -> bool:
         subject = f"${names.spelled(function)}$ before a bracket"
-        return self.choices.prefers(subject, "a function", "a factor", doubt, usual)
+        return self.choices.prefers(subject, A_FUNCTION, "a factor", doubt, usual)

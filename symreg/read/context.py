@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 from symreg.errors import InputError, ShapeError
 from symreg.read.choices import Choices
@@ -18,6 +19,7 @@ from symreg.terms import Op, Shape, Term
 from symreg.terms.build import ZERO
 from symreg.terms.claim import expander
 
+_Result = TypeVar("_Result")
 Rule = Callable[["Context", Node], Term]
 
 
@@ -36,6 +38,7 @@ class Findings:
     facts: dict[Hashable, Term] = field(default_factory=dict)
     defined: dict[str, Term] = field(default_factory=dict)  # a name's head, once it is defined
     functions: dict[Hashable, tuple[list[Term], Term]] = field(default_factory=dict)
+    shapes: dict[Hashable, Shape] = field(default_factory=dict)  # of the declarations
     guessed: dict[str, Term] = field(default_factory=dict)  # the undeclared symbols, by name
     unspecified: set[str] = field(default_factory=set)
     stems: set[str] = field(default_factory=set)
@@ -92,18 +95,16 @@ class Context:
         rule = self.rules.get(node.kind)
         if rule is None:
             raise FormulaError(f"cannot read {node.at.text.strip()} here", node.at)
-        with self.blaming(node):
-            term = rule(self, node)
+        term = self.blaming(node, rule)
         self._operands.append(term)
         self.progress += 1
         return term
 
-    @contextmanager
-    def blaming(self, node: Node) -> Iterator[None]:
-        """Give the errors of the term constructors a place in the source."""
+    def blaming(self, node: Node, rule: Callable[[Context, Node], _Result]) -> _Result:
+        """Run a rule, and give the errors of the term constructors a place in the source."""
         outer, self._operands = self._operands, []
         try:
-            yield
+            return rule(self, node)
         except FormulaError:
             raise
         except ShapeError as error:

@@ -195,8 +195,11 @@ class _Cutter:
         at = Place(self.source, position, position)
         if tokens:
             at = Place(self.source, min(t.start for t in tokens), max(t.end for t in tokens))
+            signs, kinds = self.chain.signs, [token.kind for token in tokens]
+            if signs and signs[-1].kind == "=" and kinds[1:2] == [","] and "dots" in kinds[:7]:
+                self.chain.signs = signs = (*signs[:-1], signs[-1]._replace(kind="in"))
             try:
-                tree = parse_tokens(self.source, tokens)
+                tree = parse_tokens(self.source, tokens, bool(signs) and signs[-1].kind == "in")
             except FormulaError as raised:
                 error = raised
         self.chain.sides += (Formula(at, tree, error),)

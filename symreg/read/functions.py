@@ -97,7 +97,8 @@ def _extreme(context: Context, node: Node) -> Term:
         return build.function(name, *map(context.sizes.current, arguments))
     vector = arranged(context, node, upright=True)
     if not vector.is_vector:
-        raise Clash(f"{name} needs two arguments, a vector or a subscript", node.at)
+        error = Clash if names.is_symbol(node.args[0]) else FormulaError
+        raise error(f"{name} needs two arguments, a vector or a subscript", node.at)
     i, length = counter(vector), vector.columns if vector.rows is ONE else vector.rows
     op = Op.MAXIMUM if name == "max" else Op.MINIMUM
     return build.extremum(op, i, build.entry(vector, i), build.in_range(i, ONE, length))
@@ -261,7 +262,6 @@ class Function:
                 return False
         return True
 
-
     def _defined(self, arguments: list[Term]) -> Term:
         context = self.context
         if self.acts_entrywise(arguments) and not self._is_plainly_entrywise():
@@ -325,14 +325,16 @@ class Function:
         known = [i for i in scripts if i.kind == "name" and context.usage.occurrences[i.data] > 1]
         varied = [i for i in known if i.data in context.usage.varied]
         arguments = [*arguments, *context.terms([*counted, *varied])]
-        return self._opaque(names.spelled(node), arguments, None)
+        name = names.key(node).replace("#", r"\cdot") if counted else names.spelled(node)
+        return self._opaque(name, arguments, None)
 
     def _component(self, arguments: list[Term], scripts: list[Node]) -> Term:
         """f_i(x) is an entry of a function with values in a space of vectors."""
         context, whole = self.context, names.stem(self.node)
         _, result = context.scope.signatures.get(whole, (None, None))
         bold = names.in_font(whole, "bold")
-        if not (result and result.sizes) and context.kinds.of(f"{whole}()") is not V:
+        taken = whole in context.usage.calls or context.scope.is_function(whole)
+        if taken and not (result and result.sizes) and context.kinds.of(f"{whole}()") is not V:
             whole = bold if whole != bold else whole + "'"
         vector = self._opaque(whole, arguments, V)
         key = names.key(self.node)

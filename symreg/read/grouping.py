@@ -59,6 +59,8 @@ class _Grouper:
         node = node.on(map(self.visit, node.args))
         if kind == "prime":
             return self.callers.primed(node)
+        if kind == "sup" and node.args[0].kind == "name":
+            return self.callers.iterate(node)
         if kind in ("group", "grid", "list") and has_dots(node.args):
             return self.spread(node)
         match node:
@@ -155,7 +157,7 @@ class _Grouper:
     # Products
 
     def run(self, items: list[Node]) -> Node:
-        items = self.callers.attach(self.callers.operators(leibniz.stacked(items)))
+        items = self.callers.attach(leibniz.stacked(items))
         for place in range(len(items) - 1, 0, -1):
             if peeled(items[place])[0].kind == "bar":
                 return self.evaluated(items[:place], items[place], items[place + 1 :])

@@ -10,19 +10,24 @@ _RANDOM_LETTERS = (*"xyzeXYZ", r"\epsilon", r"\varepsilon", r"\xi")
 _CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigma")
 
 
-def whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
+def facts(context: Context, goals: list[Term]) -> list[Term]:
+    return [*_whole_numbers(context, goals), *_randomness(context, goals)]
+
+
+def _whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
     """An undeclared bound, index or power of a matrix is a natural number."""
     found, scope = context.found, context.scope
-    if not found.counts:
-        return []
     terms = [*goals, *found.facts.values()]
     free = frozenset[Term]().union(*map(_free, terms))
+    declared = sorted((x for x in free if x.data in context.usage.sizes), key=repr)
+    if not found.counts and not declared:
+        return []
     sizes = size_symbols(*terms)
-    facts = []
+    facts = [build.has(size, "natural") for size in declared if size not in sizes]
     for count in found.counts:
         found.guessed.pop(count.data, None)
         known = scope.is_declared(count.data) or scope.is_defined(count.data)
-        if count not in free or count in sizes or known or not count.is_scalar:
+        if count not in free or count in (*sizes, *declared) or known or not count.is_scalar:
             continue
         bounded = build.relation(count, ">=", build.ZERO) in terms
         facts.append(build.has(count, "integer" if bounded else "natural"))
@@ -43,7 +48,7 @@ def _free(fact: Term) -> frozenset[Term]:
     return frozenset() if whole else fact.free
 
 
-def randomness(context: Context, goals: list[Term]) -> list[Term]:
+def _randomness(context: Context, goals: list[Term]) -> list[Term]:
     """In an expectation, capitals and the usual letters are random unless something else is."""
     facts = list(context.found.facts.values())
     if not any(part.op in _MOMENTS for part in subterms(*goals, *facts)):

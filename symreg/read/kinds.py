@@ -10,7 +10,7 @@ from symreg.read import names
 from symreg.read.formula import head_of
 from symreg.read.qualities import SQUARE
 from symreg.read.scope import Scope, listed
-from symreg.read.syntax import Node, walk
+from symreg.read.syntax import Node, unwrapped, walk
 from symreg.read.usage import Usage
 
 
@@ -70,8 +70,9 @@ class Kinds:
                 if not any(part.kind == "transpose" or part.data == "T" for part in parts):
                     random |= {names.key(part) for part in parts if names.is_symbol(part)}
             elif node.kind in ("product", "dot"):
-                capitals = [part for part in node.args if part.kind == "name" and part.data in keys]
-                among_arrays |= len([c for c in capitals if c.data not in "NT"]) > 1
+                capitals = [part for part in node.args if names.is_symbol(part)]
+                capitals = [part for part in capitals if names.key(part) in keys]
+                among_arrays |= len([c for c in capitals if names.stem(c) not in "NT"]) > 1
             elif node.kind == "sup" and node.args[1].at.text == "-1":
                 among_arrays |= any(part.data in keys for part in walk(node.args[0]))
         for key in keys:
@@ -116,11 +117,14 @@ class Kinds:
         """Whether this ^T is one, unless its base turns out to be an array anyway."""
         if not node.args[1].is_a("name", "T"):
             return False
-        letters = [part.data for part in walk(node.args[0]) if part.kind == "name"]
+        base = unwrapped(node.args[0])
+        letters = [part.data for part in walk(base) if part.kind == "name" and part.data != "e"]
         if self.usage.counts_with_t:
             return any(self.of(letter) in (V, M) or letter in "xwuv" for letter in letters)
-        declared = [x for x in letters if self.scope.is_declared(x) and self.of(x) is S]
-        return any(x not in (*_SCALAR_LETTERS, *declared, "e") for x in letters)
+        alone = base.kind == "name" and node not in self.usage.factors
+        if alone or (base.kind == "sum" and base.args[0].kind == "number"):
+            return any(x not in _SCALAR_LETTERS or self.of(x) in (V, M) for x in letters)
+        return base.data == "e" or any(self.of(x) is not S or x in self.found for x in letters)
 
     def symbol(self, node: Node, want: Kind | None, firm: bool) -> Kind | None:
         key = names.key(node)
@@ -263,7 +267,8 @@ class Kinds:
         domain, result = self.scope.signatures.get(name, (None, None))
         wanted = wanted or [domain and BY_SIZES[len(domain.sizes)]]
         for argument, kind in zip(arguments, [*wanted, *[None] * len(arguments)]):
-            self.visit(argument, kind)
+            summed = argument.kind == "name" and f"{argument.data}_{{#}}" in self.usage.summed
+            self.visit(argument, kind or (V if summed else None))
         if result:
             return BY_SIZES[len(result.sizes)]
         if want in (V, M) or names.is_bold(name):

@@ -32,9 +32,14 @@ _CONDITIONS = ("where", "with", "when", "whenever", "if", "such")
 _FILLERS = ("all", "any", "every", "each", "that")
 
 
-def parse_tokens(source: str, tokens: list[Token]) -> Node:
+def parse_tokens(source: str, tokens: list[Token], is_set: bool = False) -> Node:
+    """`is_set` says that the tokens follow ∈, or are the values in i = 1, ..., n."""
     parser = _Statements(source, [token for token in tokens if token.kind != "wrap"])
-    tree = parser.statement()
+    if is_set:
+        parser.name_space()
+    tree = parser.sum() if is_set else parser.statement()
+    if is_set and parser.kind == ",":
+        tree = parser.values(tree)
     parser.expect("stop")
     return tree
 
@@ -137,7 +142,8 @@ class _Expressions(_Cursor):
                 return True
             if self.kind == self.bar:  # as in |2|x| - 1|
                 return len(items) == 1 and items[0].kind == "number" and self.opens_within()
-            return self.bars_ahead() % 2 == 0
+            count = self.bars_ahead()
+            return count % 2 == 0 and not (count == 2 and self.peek(1).kind == self.kind)
         return self.kind in _STARTS and not self.at_differential()
 
     def opens_within(self) -> bool:
@@ -210,7 +216,7 @@ class _Expressions(_Cursor):
             kind = "frac" if stacked.kind == "over" else "binom"
             items = [spanning(kind, [items[0], self.sum()])]
         while opening.kind != "{" and (separator := self.accept(",", ";", "|", "‖", ":")):
-            separators += separator.kind
+            separators += "‖" if separator.kind == "|" and self.double_bar() else separator.kind
             items.append(self.condition())
         half_open = [")", "]"] if opening.kind in "([" and separators == "," else []
         closing = self.expect(OPENING[opening.kind], *half_open)
@@ -218,6 +224,10 @@ class _Expressions(_Cursor):
         brackets = {r"\{": "S", r"\}": "S"}
         data = brackets.get(opening.kind, opening.kind) + brackets.get(closing.kind, closing.kind)
         return Node("group", items, data + separators, self.since(opening))
+
+    def double_bar(self) -> bool:
+        """Take the second bar of KL(p || q)."""
+        return self.kind == "|" and self.bars_ahead() == 1 and bool(self.take())
 
     def grid(self, opening: Token) -> Node:
         if opening.text == "cases":
@@ -311,7 +321,9 @@ class _Expressions(_Cursor):
                 raise self.surprise("an index")
             if token.kind == ":" or token.text == "·" or (token.text == "*" and after.kind != "}"):
                 items.append(Node("colon", (), None, self.since(self.take())))
-            elif token.kind == "name" and after.text in "·*" and self.peek(2).kind == "}":
+            elif (
+                token.kind in ("name", "number") and after.text in "·*" and self.peek(2).kind == "}"
+            ):
                 items += [self.atom(), Node("colon", (), None, self.since(self.take()))]
             else:
                 items.append(self.condition())

@@ -68,7 +68,7 @@ _SYNONYMS = {
     "vector": "vectors columnvector",
     "matrix": "matrices",
     "variance": "covariance",
-    "real": "",
+    "probability vector": "probabilityvectors",
 }
 _PHRASES = {
     spelling.replace(" ", "").replace("-", ""): word

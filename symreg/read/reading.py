@@ -8,15 +8,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symreg.read import algebra, calculus, functions, implied, names, statements, symbols
-from symreg.read.calls import Callers
+from symreg.read.calls import A_FUNCTION, Callers
 from symreg.read.choices import Choice, Choices, Doubt, Picks
 from symreg.read.context import Clash, Context, Findings
 from symreg.read.formula import Formula
 from symreg.read.grouping import grouped
 from symreg.read.kinds import S
 from symreg.read.scope import Scope, Statement, stems_in
-from symreg.read.syntax import TOO_DEEP, FormulaError, Misfit, Node
-from symreg.terms import Claim, Op, Term, build
+from symreg.read.syntax import TOO_DEEP, FormulaError, Misfit, Node, walk
+from symreg.terms import ONE, Claim, Op, Term, build
 from symreg.terms.sizes import describe
 from symreg.terms.walk import conjuncts, size_symbols, subterms
 
@@ -24,7 +24,6 @@ MAX_ATTEMPTS = 60  # at making the shapes fit
 MAX_STEPS = 60_000  # nodes that those attempts may build, together
 MAX_READINGS = 24
 _RULES = {**symbols.RULES, **algebra.RULES, **functions.RULES, **calculus.RULES, **statements.RULES}
-_SIZE_LETTERS = ("n", "N", "d", "D", "m", "M", "p", "K")
 
 
 @dataclass(frozen=True)
@@ -91,8 +90,10 @@ class Reader:
     def _neighbours(self, choices: Choices, picks: Picks) -> Iterator[Picks]:
         made = sorted(reversed(choices.made.items()), key=lambda c: c[0].doubt is Doubt.SHAPE)
         for choice, taken in made:
+            # An unknown function would make any shapes fit, so none is invented for that.
+            others = [other for other in choice.options if other not in (taken, A_FUNCTION)]
             if choice not in picks and not (self.strict and choice.doubt is Doubt.LENIENT):
-                yield from ({**picks, choice: other} for other in choice.options if other != taken)
+                yield from ({**picks, choice: other} for other in others)
 
     def others(self, first: Reading, *doubts: Doubt) -> Iterator[Reading]:
         """The readings that differ from `first` in one or two choices of these kinds."""
@@ -151,8 +152,7 @@ class Reader:
             taken = context.usage.occurrences.keys() | context.usage.sizes
             context.sizes.settle(_size_letters(context), taken)
             context.found = Findings()
-        with context.blaming(context.trees[0]):
-            unsaid = [*implied.whole_numbers(context, terms), *implied.randomness(context, terms)]
+        unsaid = context.blaming(context.trees[0], lambda *_: implied.facts(context, terms))
         found = context.found
         facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
         bounded = [fact for fact in facts if fact.op is Op.RELATION and fact.data[0] in "<>"]
@@ -185,15 +185,18 @@ def _is_reached(context: Context, statement: Statement) -> bool:
 
 
 def _size_letters(context: Context) -> list[Term]:
-    """The letters in the formula that may be a size which nothing else has fixed."""
-    found, fixed = context.found, context.sizes.fixed()
-    letters = [
-        term
-        for name in _SIZE_LETTERS
-        if (term := found.guessed.get(name)) and term.is_scalar
-        if term not in fixed and term not in found.counts
-    ]
-    return letters[:1]
+    """The letter in the formula that may be a size which nothing else has fixed, as in 1/n Σᵢ."""
+    usage, scope = context.usage, context.scope
+    taken = {x.data for x in (*context.sizes.fixed(), *context.found.counts)} | usage.counters
+    below = {node.args[1].data for node in walk(*context.trees) if node.kind == "frac"}
+    letters = [x for x in "nNmMkKTdDp" if x in below] + [*"nNdD"]
+    for letter in letters:
+        said = [s.tree for s in scope.about([letter]) if letter in s.subjects]
+        whole = all(tree.kind == "chain" and tree.args[1].data == r"\mathbb{N}" for tree in said)
+        if letter in usage.bare and letter not in taken | usage.sizes and whole:
+            if context.found.guessed.get(letter, ONE).is_scalar:
+                return [build.symbol(letter)]
+    return []
 
 
 def _shape_notes(found: Findings, evident: set[str]) -> Iterator[str]:

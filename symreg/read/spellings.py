@@ -153,6 +153,7 @@ WORD_COMMANDS = _table(
         "not": r"\neg \lnot ¬",
     }
 )
+JOINING_WORDS = ("if", "for", "where", "when", "with", "and", "or", "not", "otherwise", "is", "the")
 # Prose that may stand in a formula without \text.
 WORDS = frozenset(
     "and or not for all any every each where with when whenever if iff then otherwise else is are"

@@ -7,7 +7,7 @@ from symreg.read.binders import span_of
 from symreg.read.calls import peeled
 from symreg.read.context import Context
 from symreg.read.marks import is_index_letter
-from symreg.read.scope import Statement, declared_by, listed
+from symreg.read.scope import Declaration, Statement, declared_by, listed
 from symreg.read.syntax import FormulaError, Node, walk
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, TRUE, ZERO
@@ -268,16 +268,27 @@ def _implied_range(context: Context, index: Term) -> Term:
 def assumed(context: Context, statement: Statement) -> None:
     """Add an assumption to the facts. One with a free index holds for each of its values."""
     found, head = context.found, statement.head
-    if head and head.kind == "function":
+    if (head and head.kind == "function") or _only_declares(context, statement.tree):
         return
-    tree = context.grouped(statement)
-    in_goal, found.reaches = found.reaches, {}
-    with context.blaming(tree):
+
+    def assume(context: Context, tree: Node) -> None:
         subject = context.term(tree.args[0]) if head else None
         if statement.tree not in found.facts:
             fact = _whole_definition(context, tree, subject) if subject else None
             found.facts[statement.tree] = fact or _quantified(context, tree)
+
+    in_goal, found.reaches = found.reaches, {}
+    context.blaming(context.grouped(statement), assume)
     found.reaches = in_goal
+
+
+def _only_declares(context: Context, tree: Node) -> bool:
+    """Whether this is the x ∈ ℝⁿ that the scope has its shape from, which adds no fact."""
+    match tree:
+        case Node("chain", (Node("name", _, name), Node("sup", (reals, size))), ("in",)):
+            sizes = context.scope.shapes.get(name, Declaration(())).sizes
+            return reals.data == r"\mathbb{R}" and bool(sizes) and sizes[0] in (size, *size.args)
+    return False
 
 
 def _is_one_index(context: Context, index: Term, tree: Node) -> bool:

@@ -32,6 +32,10 @@ def name(context: Context, node: Node) -> Term:
         if constant := _constant(context, node):
             return constant
         text = _same_as(context, text)
+    if names.is_word(text) and not _is_known(context, text):
+        if names.letter(text).lower().startswith(("const", "cst")):
+            raise FormulaError("a constant that absorbs terms cannot be checked", node.at)
+        context.found.unspecified.add(text)
     if text in context.usage.dependents:
         return _dependent(context, text)
     return symbol(context, text)
@@ -111,25 +115,33 @@ def symbol(context: Context, text: str, key: str = "") -> Term:
             general if general.head and names.spelled(general.head.symbol) == text else None
         )
     if definition and definition.head and definition.head.kind != "function":
-        return _defined(context, text, key, definition)
+        return defined(context, definition, text, key)
     return Term(Op.SYMBOL, (), text, _shape(context, text, key or text))
 
 
-def _defined(context: Context, text: str, key: str, definition: Statement) -> Term:
+def defined(context: Context, definition: Statement, text: str, key: str) -> Term:
+    """The head of the definition of a symbol or a family, which is added to the facts."""
+    assert definition.head
+    is_family = "#" in text
+    indices = {letter: build.symbol(letter) for letter in definition.head.parameters * is_family}
+
+    def define(context: Context, tree: Node) -> Term:
+        body = context.term(tree.args[1])
+        if text in context.usage.sizes:
+            context.found.facts[definition.tree] = build.TRUE
+            return body
+        declared = body is ZERO or _declaration(context, text, key)
+        shape = _shape(context, text, key) if declared else body.shape
+        head = Term(Op.MEMBER if is_family else Op.SYMBOL, (*indices.values(),), text, shape)
+        context.found.facts[definition.tree] = build.define(*context.alike([head, body]))
+        return head
+
     if text not in context.found.defined:
         tree = context.grouped(definition)
         if text in context.path:
-            raise FormulaError(f"{text} is defined in terms of itself", tree.at)
-        with context.binding({}, within=text), context.blaming(tree):
-            body = context.term(tree.args[1])
-            if text in context.usage.sizes:
-                context.found.defined[text] = body
-                context.found.facts[definition.tree] = build.TRUE
-                return body
-            declared = body is ZERO or _declaration(context, text, key)
-            head = Term(Op.SYMBOL, (), text, _shape(context, text, key) if declared else body.shape)
-            context.found.facts[definition.tree] = build.define(*context.alike([head, body]))
-        context.found.defined[text] = head
+            raise FormulaError(f"{tree.args[0].at.text} is defined in terms of itself", tree.at)
+        with context.binding(indices, within=text):
+            context.found.defined[text] = context.blaming(tree, define)
     return context.sizes.current(context.found.defined[text])
 
 
@@ -141,14 +153,20 @@ def _declaration(context: Context, text: str, key: str) -> Declaration | None:
 def shape_of(context: Context, owner: str, declared: Declaration) -> Shape:
     if not declared.sizes:
         return SCALAR
-    with context.binding({}, within=("the shape of", owner)):
-        if len(context.path) > 2 and context.path[-1] in context.path[:-1]:
+    if (owner, declared) not in context.found.shapes:
+        if ("the shape of", owner) in context.path:
             raise ShapeError(f"the size of {owner} must be a scalar")
-        sides = [
-            written_size(context, side) if side else context.sizes.open((owner, axis))
-            for axis, side in enumerate(declared.sizes)
-        ]
-    return sides[0], (*sides, ONE)[1]
+        with context.binding({}, within=("the shape of", owner)):
+            rows, columns, *_ = (
+                *(
+                    written_size(context, side) if side else context.sizes.open((owner, axis))
+                    for axis, side in enumerate(declared.sizes)
+                ),
+                ONE,
+            )
+        context.found.shapes[owner, declared] = rows, columns
+    rows, columns = context.found.shapes[owner, declared]
+    return context.sizes.value(rows), context.sizes.value(columns)
 
 
 def written_size(context: Context, node: Node) -> Term:
@@ -156,7 +174,7 @@ def written_size(context: Context, node: Node) -> Term:
         if context.scope.is_array(node.data):
             raise FormulaError(f"{node.data} is an array, so it cannot be a size", node.at)
         context.found.stems.add(names.folded(node.data))
-        return build.symbol(node.data)
+        return Term(Op.SYMBOL, (), node.data)
     try:
         return size(context.term(_as_product(node)))
     except ShapeError as error:
@@ -360,7 +378,7 @@ def _part_of_array(context: Context, node: Node) -> Term | None:
         array = row or (context.term(base) if known else None)
         return part(context, array, indices) if array and not array.is_scalar else None
     if base.data in context.local and node.data == "_":
-        return part(context, context.local[base.data], indices)
+        return part(context, context.local[base.data], indices, _origin(context, base.data, key))
     if any(index.kind == "colon" for index in indices):
         return part(context, context.term(base), indices)
     declared = context.scope.shapes.get(text) or context.scope.shapes.get(key)
@@ -500,7 +518,7 @@ def member(context: Context, node: Node) -> Term:
         return context.term(spanning("sup", node.args))
     definition = context.scope.definitions.get(key)
     if definition and definition.head and definition.head.kind == "family":
-        shape = define_family(context, definition).shape
+        shape = defined(context, definition, key, key).shape
     else:
         shape = _shape(context, key, key)
         if gathered := _gathered(context, node, shape):
@@ -553,24 +571,6 @@ def _gathered(context: Context, node: Node, shape: Shape) -> Term | None:
     text = next(other for other in spare if other not in usage.bare or other == spare[-1])
     origin = int(key not in usage.from_zero)
     return part(context, build.symbol(text, *sides), nodes, origin)
-
-
-def define_family(context: Context, definition: Statement) -> Term:
-    """The head of a definition such as L_i = ..., which is added to the facts."""
-    assert definition.head
-    key, tree = definition.head.name, context.grouped(definition)
-    if key not in context.found.defined:
-        if key in context.path:
-            raise FormulaError(f"{names.stem(tree.args[0])} is defined in terms of itself", tree.at)
-        indices = {letter: build.symbol(letter) for letter in definition.head.parameters}
-        with context.binding(indices, within=key), context.blaming(tree):
-            body = context.term(tree.args[1])
-            declared = body is ZERO or _declaration(context, key, key)
-            shape = _shape(context, key, key) if declared else body.shape
-            head = build.member(key, list(indices.values()), shape)
-            context.found.facts[definition.tree] = build.define(*context.alike([head, body]))
-        context.found.defined[key] = head
-    return context.sizes.current(context.found.defined[key])
 
 
 RULES = {"name": name, "index": indexed}

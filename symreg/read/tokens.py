@@ -30,6 +30,8 @@ _WORD = re.compile(r"\s*\{((?:[A-Za-z\s]|\\[,;! ])*[A-Za-z][A-Za-z0-9]*)(?:\s|\\
 _PROSE = re.compile(r"\$([^$]*)\$|i\.i\.d\.?|s\.t\.|[^\W\d_]+|[0-9.]*[0-9]|[,=<>+]")
 _OPTION = re.compile(r"\*?(?:\[[^\]]*\])?")
 _LENGTH = re.compile(r"\*?(?:\s*\[-?[\d.]+\s*[a-z]{2}\])?")
+_STAR = re.compile(r"\*")
+_SCIENTIFIC = re.compile(r"e-?[0-9]+")
 _SCRIPT = re.compile(r"\s*[_^]")
 _ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
 
@@ -146,7 +148,8 @@ class _Scanner:
             if meaning == "row":
                 self.skip(_LENGTH)
         elif text[0] in "0123456789.":
-            self.emit("number", re.sub(r"[^0-9.]", "", text), start)
+            scientific = self.skip(_SCIENTIFIC)  # 1e-3 or 1·e - 3: refused, since it is unclear
+            self.emit("unknown" if scientific else "number", re.sub(r"[^0-9.]", "", text), start)
         elif text.isascii() and text.isalpha():
             self.letters(text, start)
         elif text in ("^", "_"):
@@ -242,25 +245,34 @@ class _Scanner:
             self.emit("}", "}", self.position - 1)
 
     def font(self, font: str, start: int) -> None:
-        self.skip(re.compile(r"\*"))
+        self.skip(_STAR)
         word = _WORD.match(self.source, self.position)
         packed = re.sub(r"\s|\\.", "", word[1]) if word else ""
-        operator = packed.lower() in known.NAMED_OPERATORS and not packed.isupper()
-        plain = font in ("text", "upright")
-        prose = word and (word[1].strip().lower() in known.WORDS or " " in word[1].strip())
-        if operator and plain and packed.lower() not in known.WORDS:
-            prose = False
-        if packed == "rank" or (len(packed) > 1 and not prose and not re.fullmatch("d.", packed)):
-            if word and (plain or operator or (len(packed) > 3 and _is_pronounceable(packed))):
-                self.position = word.end()
-                return self.word(packed, start)
-        if prose or (font == "text" and len(packed) != 1):
+        if word and len(packed) > 1 and self.is_name(word, packed, font):
+            self.position = word.end()
+            return self.word(packed, start)
+        if len(packed) != 1 and (font == "text" or (word and _is_prose(word[1]))):
             return self.prose(start)
         first = len(self.tokens)
         self.argument()
         self.restyle(first, font)
         if len(self.tokens) == first + 1:
             self.tokens[first] = self.tokens[first]._replace(start=start, end=self.position)
+        return None
+
+    def is_name(self, word: re.Match[str], packed: str, font: str) -> bool:
+        """Whether the letters in a font's braces name an operator or a quantity."""
+        if packed.lower() in known.NAMED_OPERATORS and not (font == "bold" and packed.isupper()):
+            return True
+        if font not in ("text", "upright"):
+            return re.fullmatch("[A-Z][a-z]{2,}|[a-z]{5,}", packed) is not None
+        if not _is_prose(word[1]):
+            return re.fullmatch("d.", packed) is None
+        before = self.tokens[-1] if self.tokens else None
+        operand = before and (before.kind in ("+", "-", "infix", "(") or before.text == "=")
+        operand = operand or self.source[word.end() :].lstrip().startswith(("=", "&=", "+", "^"))
+        called = self.source[word.end() :].startswith(("(", r"\left(")) and " " not in word[1]
+        return bool(operand or called) and word[1].split()[0].lower() not in known.JOINING_WORDS
 
     def restyle(self, first: int, font: str) -> None:
         scripts = 0
@@ -421,6 +433,11 @@ class _Scanner:
 _STYLES = (("BOLD", "bold"), ("DOUBLE-STRUCK", r"\mathbb"), ("SCRIPT", r"\mathcal"))
 
 
+def _is_prose(text: str) -> bool:
+    words = text.lower().split()
+    return words[0] in known.WORDS or (len(words) > 1 and max(map(len, words)) > 2)
+
+
 def _greek(description: str) -> str:
     letter = description.rpartition(" ")[2]
     return "\\" + (letter.title() if "CAPITAL" in description else letter.lower())
@@ -428,4 +445,6 @@ def _greek(description: str) -> str:
 
 def _is_pronounceable(text: str) -> bool:
     """Whether a run of letters is likelier a word than a product, such as abcd."""
-    return bool(re.search("[aeiou]", text[1:]) or text[0] in "aeiou") and list(text) != sorted(text)
+    return bool(re.search("[aeiou]", text[1:]) or text[0] in "aeiou") and list(text) != sorted(
+        set(text)
+    )

@@ -33,10 +33,11 @@ class Usage:
         self.shapes: dict[str, Declaration] = {}  # declared under a min or after a "for all"
         self.averages: set[str] = set()  # the subscripts of expectations
         self.unbounded = False  # whether some sum leaves its last value unsaid
+        self.transposes = False  # whether a transpose is written other than with a plain T
+        self.factors: set[Node] = set()
         self._differentiated: list[Node] = []
         for tree in (*goals, *assumptions):
             self._visit(tree, {})
-        self.transposes = any(node.kind == "transpose" for node in walk(*goals, *assumptions))
         self.counts_with_t = "T" in self.bare or scope.is_declared("T")
         self.constants = self._constants([*goals, *assumptions], assumptions)
         self.in_goal = {node.data for node in walk(*goals) if node.kind == "name"}
@@ -53,7 +54,11 @@ class Usage:
         if kind == "index" and names.is_symbol(node):
             self.bare.add(names.key(node))
             return self._indexed(node, starts)
-        if kind == "sup" and parts[1].is_a("name", "T"):
+        if kind == "product":
+            self.factors.update(parts)
+        elif kind == "transpose":
+            self.transposes = True
+        elif kind == "sup" and parts[1].is_a("name", "T"):
             parts = parts[:1]
         elif kind == "chain" and node.data == ("in",) and (shape := declared_by(parts[1])):
             parts = self._declaration(node, shape, starts)

@@ -34,7 +34,8 @@ class Trial:
 
     @property
     def fails(self) -> bool:
-        return self.truth is Truth.NO and self.point.certainty is Truth.YES
+        certain = self.point.certainty is Truth.YES
+        return self.truth is Truth.NO and certain and not self.point.model.outran_facts()
 
     def signature(self) -> Hashable:
         """Equal for two trials at one point, and empty if the claim has no unknowns."""

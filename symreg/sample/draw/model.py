@@ -12,16 +12,17 @@ from gmpy2 import mpq
 
 from symreg.sample.draw import forms
 from symreg.sample.draw.clauses import Clause
-from symreg.sample.draw.declarations import AVERAGES, carrier, is_declaration, law_pattern
+from symreg.sample.draw.declarations import AVERAGES, carrier, law_pattern
 from symreg.sample.draw.dice import SIMPLE
 from symreg.sample.draw.forms import Form
 from symreg.sample.draw.settle import Demand, Settler, Unknown, equation_gaps
 from symreg.sample.evaluate import chance
 from symreg.sample.evaluate.chance import Named, Outcome, weighted_sum
 from symreg.sample.evaluate.convergence import Vector
+from symreg.sample.evaluate.domains import bounds_of
 from symreg.sample.evaluate.laws import LAWS, centred_normal
 from symreg.sample.evaluate.scope import Scope, Truth
-from symreg.sample.evaluate.statements import truth
+from symreg.sample.evaluate.statements import parts, truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ONE, ZERO, Number, is_zero
 from symreg.sample.numbers.formal import Formal, Level, monomials
@@ -100,6 +101,7 @@ class Model:
         self.tables: dict[Hashable, Table] = {}
         self.cells: dict[Cell, tuple[Hashable, Table, Hashable]] = {}  # source, table and row
         self.fitting: Level | None = None  # while set, the moments of tables are indeterminates
+        self._checked: set[tuple[Table, Hashable]] | None = None
         self._coincide = point.dice.chance(0.3)
 
     def read(self, scope: Scope, term: Term, indices: tuple[Number, ...]) -> Matrix:
@@ -197,15 +199,25 @@ class Model:
         statement = clause.statement
         if statement in self.laws.constructed or statement.data == "random":
             return Truth.YES
-        found = truth(self.point.root, clause.fact)
-        # What was arranged for the instances that were tried is arranged alike for the others.
-        return (
-            Truth.YES
-            if is_declaration(statement)
-            and statement.op is Op.INDEPENDENT
-            and found is Truth.LIKELY
-            else found
-        )
+        root = self.point.root
+        found = truth(root, clause.fact)
+        if found is not Truth.LIKELY or not all(bounds_of(root, *b).whole for b in clause.binders):
+            return found
+        if not self.laws.mentioned_in(statement) or self.laws.varies(statement) and self.laws.laws:
+            return found
+        # An endless family can go on as it began, so long as the goal reads no further than this.
+        if statement.op is not Op.INDEPENDENT:
+            self._checked = self._rows()
+        return min([Truth.YES, *(scope.value(part) for scope, part in parts(root, clause.fact))])
+
+    def _rows(self) -> set[tuple[Table, Hashable]]:
+        return {
+            (table, row) for (_, indices, _, _), (_, table, row) in self.cells.items() if indices
+        }
+
+    def outran_facts(self) -> bool:
+        """Whether a member was read for which the facts about its family were not checked."""
+        return self._checked is not None and not self._rows() <= self._checked
 
     def fit(self) -> None:
         """Builds the tables anew, so that the equations between first and second moments hold."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,6 +22,7 @@ from symreg.sample.evaluate.statements import truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Ball, Number
 from symreg.sample.numbers.formal import Polynomial
+from symreg.sample.numbers.functions import estimate
 from symreg.sample.numbers.matrices import Matrix, folded
 from symreg.sample.trouble import Rejected, Unsure
 from symreg.terms import Op, Term
@@ -29,6 +30,8 @@ from symreg.terms.walk import conjuncts
 
 MAX_EXACT_BITS = 4000  # a recurrence that squares would soon fill the memory
 MAX_UNROLLED = 600
+MAX_NEIGHBOURS = 5
+WINDOWS = (4, 8)  # the least and the most instances that stand for an endless range
 STRIDE = 6  # members are drawn this far apart first, which keeps the recursion shallow
 PROBES = ("plain", "fractions", "ties", "plain", "large", "small", "integers", "negative")
 
@@ -60,6 +63,7 @@ class Point:
         self.certainty = Truth.YES  # that the facts hold
         self.estimated = False  # a value rests on an estimate of its error, not a bound
         self.on_kink = False
+        self.window = WINDOWS[0]
         self.watcher: Callable[[Scope, Term], None] | None = None
         self._pending: list[Key] = []
 
@@ -75,6 +79,9 @@ class Point:
             else:
                 self.value_of(unknown, ())
         if self.problem.laws.names:
+            counts = [x for x in (*self.problem.sizes, *self.problem.counters) if x in self.values]
+            longest = max([int(estimate(self.values[x][0][0])) for x in counts], default=0)
+            self.window = min(max(longest + 1, WINDOWS[0]), WINDOWS[1])
             self.model.fit()
         for clause in self.problem.late:
             self._check(clause)
@@ -218,23 +225,28 @@ class Point:
             return [Demand(inner, statement, variable) for statement in conjuncts(domain)]
 
         form = self._form(variable, [Demand(scope, s, variable) for s in conjuncts(domain)])
-        wishes: list[Matrix | None] = [None] * len(PROBES)
-        for key, value in list(self.values.items()):
-            if isinstance(key, Term) and key.shape == variable.shape and matrices.is_exact(value):
-                step = matrices.filled(
-                    form.rows, form.columns, lambda i, j: self.dice.number("plain") / 256
-                )
-                wishes += [value, matrices.plus(value, step), matrices.minus(value, step)]
-        found = []
+        found: list[Matrix] = []
+
+        def add(wish: Matrix | None, temper: str) -> None:
+            settler = Settler(Unknown(self, form, place), self.dice)
+            found.append(settler.settle(wish, temper, firm=True)[0])
+
         watcher, self.watcher = self.watcher, None
-        for k, wish in enumerate(wishes[: 3 * len(PROBES)]):
+        for wish in self._near_unknowns(variable):
             with suppress(Rejected):
-                settler = Settler(Unknown(self, form, place), self.dice)
-                found.append(as_value(variable, settler.settle(wish, PROBES[k % len(PROBES)])[0]))
-            if not found and k == 0:
-                break
+                add(wish, "plain")
+        with suppress(Rejected):
+            for temper in PROBES:
+                add(None, temper)
         self.watcher = watcher
-        return found
+        return [as_value(variable, value) for value in found]
+
+    def _near_unknowns(self, variable: Term) -> Iterator[Matrix]:
+        alike = [x for x in self.values if isinstance(x, Term) and x.shape == variable.shape]
+        for x in [x for x in alike if x not in self.problem.sizes][:MAX_NEIGHBOURS]:
+            if matrices.is_exact(value := self.values[x]):
+                step = matrices.each(lambda _: self.dice.number("plain") / 256, value)
+                yield from (value, matrices.plus(value, step), matrices.minus(value, step))
 
 
 def _fitted(wish: Matrix | None, form: Form) -> Matrix | None:

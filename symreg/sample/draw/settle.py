@@ -25,7 +25,7 @@ from symreg.sample.evaluate.scope import Scope, Truth
 from symreg.sample.evaluate.statements import parts, semidefinite, truth
 from symreg.sample.numbers import matrices, spectra
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number, nearby_fraction
-from symreg.sample.numbers.formal import Level, monomials
+from symreg.sample.numbers.formal import Level, degree, monomials
 from symreg.sample.numbers.functions import estimate, sign
 from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trouble import Rejected, Unsure
@@ -193,7 +193,7 @@ class Settler:
 
     def _affine_rows(self, hints: bool) -> tuple[Matrix, set[Term], list[int]]:
         """A row for each scalar equation, the statements these exhaust, and the columns' order."""
-        level, count = Level(max_degree=1), len(self.form.cells)
+        level, count = Level(max_degree=2), len(self.form.cells)
         order = list(range(count))
         if not self.unknown.draw:
             self.dice.random.shuffle(order)
@@ -206,7 +206,7 @@ class Settler:
                 gaps = list(equation_gaps(demand.scope, demand.statement))
             except ArithmeticError:
                 gaps = None
-            if gaps is None:
+            if gaps is None or any(degree(gap, level) > 1 for gap in gaps):
                 self.curved |= not demand.hint
                 unsolved.add(demand.statement)
                 continue

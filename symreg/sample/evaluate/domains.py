@@ -14,7 +14,6 @@ from symreg.terms import Op, Term
 from symreg.terms.walk import conjuncts
 
 MAX_INSTANCES = 200
-WINDOW = 4  # how many instances stand for an endless range
 
 
 @dataclass
@@ -68,8 +67,8 @@ def instances(scope: Scope, variable: Term, domain: Term) -> tuple[list[Scope], 
     if complete:
         values = list(map(mpq, range(ceil(bounds.low), floor(bounds.high) + 1)))
     elif bounds.whole:
-        start = bounds.low if bounds.low > -inf else min(bounds.high - WINDOW, 0)
-        values = [mpq(ceil(start) + k) for k in range(WINDOW)]
+        start = bounds.low if bounds.low > -inf else min(bounds.high - scope.point.window, 0)
+        values = [mpq(ceil(start) + k) for k in range(scope.point.window)]
     else:
         values = scope.point.probes(scope, variable, domain)
     scopes = [scope.bind(variable, value) for value in values]

@@ -91,7 +91,7 @@ with d.suppose(k >= 2):
     )
     bound = d.result(
         "least_covariance",
-        d.step(c >= -(v / (k - 1)), "Solve for $c$.", positive),
+        d.step(c >= -v / (k - 1), "Solve for $c$.", positive),
         "The least possible covariance",
         """Two models can err in opposite directions, but many cannot all oppose each other. At this
         bound the errors cancel exactly, and for a large ensemble the bound is almost zero.""",

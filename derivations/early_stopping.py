@@ -69,7 +69,7 @@ with d.section("Where gradient descent has got to"):
     d.pitfall(
         "A lost transpose",
         lambda: J_hat(w) == J(w_star) + half * (w - w_star) * H * (w - w_star),
-        "A column cannot multiply a matrix from the left. The first factor is $(w - w^*)^T$.",
+        r"A column cannot multiply a matrix from the left. The first factor is $(w - w^*)^\top$.",
         printed=r"\hat{J}(w) = J(w^*) + \frac{1}{2} (w - w^*) H (w - w^*)",
     )
     origin = d.assume(path[0] == 0, "Start at the origin.")
@@ -105,6 +105,12 @@ with d.section("Where gradient descent has got to"):
         r"""This has the same form as weight decay. After $t$ steps, the share of a component that
         is still missing is $(1 - \epsilon \lambda)^t$.""",
     )
+    with d.suppose(between(i, 1, n)):
+        d.step(
+            (Q.T * path[t])[i] == (1 - (1 - eps * Lambda[i, i]) ** t) * (Q.T * w_star)[i],
+            r"Each component moves at a pace set by its own eigenvalue $\lambda = \Lambda_{ii}$.",
+            descent,
+        )
 
 d.section("When descent converges")
 converges = abs(1 - eps * lam) < 1
@@ -116,6 +122,20 @@ with d.suppose(converges):
     )
 
 d.section("Matching the two")
+d.say("It is tempting to set the two matrices of held-back shares equal.")
+first = (1 - eps * Lambda[1, 1]) ** t
+d.pitfall(
+    r"One $\alpha$ for all directions",
+    shrink**t == alpha * (Lambda + alpha * I).inv(),
+    r"""The matrix equation is $n$ equations in one unknown. Here $\alpha$ is chosen to match the
+    first eigenvalue, and another one is then missed. The rule $\tau \approx 1 / (\epsilon \alpha)$
+    below needs $\epsilon \lambda \ll 1$ and $\lambda \ll \alpha$ in every direction.""",
+    on=[
+        t.is_("natural"),
+        chain(0, "<", eps * Lambda[1, 1], "<", 1),
+        let(alpha, Lambda[1, 1] * first / (1 - first)),
+    ],
+)
 d.assume(
     [eps > 0, lam > 0],
     "Follow one curved direction. In a flat one, both methods leave the component at zero.",
@@ -136,27 +156,15 @@ with d.suppose(same):
         r"""This is exact, though seldom a whole number. It depends on $\lambda$, so in general
         each direction asks for a different stopping time.""",
     )
-d.step(same.lhs.subs({tau: steps.rhs}) == same.rhs, "Putting it back shows that it works.")
-first = (1 - eps * Lambda[1, 1]) ** t
-d.pitfall(
-    r"One $\alpha$ for all directions",
-    shrink**t == alpha * (Lambda + alpha * I).inv(),
-    r"""The matrix equation is $n$ equations in one unknown. Here $\alpha$ is chosen to match the
-    first eigenvalue, and another one is then missed. The rule $\tau \approx 1 / (\epsilon \alpha)$
-    below needs $\epsilon \lambda \ll 1$ and $\lambda \ll \alpha$ in every direction.""",
-    on=[
-        t.is_("natural"),
-        chain(0, "<", eps * Lambda[1, 1], "<", 1),
-        let(alpha, Lambda[1, 1] * first / (1 - first)),
-    ],
-)
+d.define(tau, steps.rhs, "From now on, stop there.")
+d.step(same, "Putting it back shows that the shares do match.")
 
 d.section("The rule of thumb")
-leading = d.work_out(Limit(steps.rhs, lam, 0, "+"), r"For flat directions, $\lambda$ drops out.")
+leading = d.work_out(Limit(tau, lam, 0, "+"), r"For flat directions, $\lambda$ drops out.")
 rule = d.result(
     "rule_of_thumb",
     d.step(
-        steps.rhs == (1 - lam * (eps + 1 / alpha) / 2) / (eps * alpha) + O(lam, 2),
+        tau == (1 - lam * (eps + 1 / alpha) / 2) / (eps * alpha) + O(lam, 2),
         "Expand both logarithms to see the first correction.",
     ),
     r"The rule $\tau \approx 1 / (\epsilon \alpha)$",
@@ -165,7 +173,7 @@ rule = d.result(
     rate, is like using less weight decay.""",
 )
 d.step(
-    Limit(1 / (steps.rhs * eps), lam, 0, "+") == alpha,
+    Limit(1 / (tau * eps), lam, 0, "+") == alpha,
     r"Turned round, stopping after $\tau$ steps acts as $\alpha \approx 1 / (\tau \epsilon)$.",
     leading,
 )
@@ -223,8 +231,10 @@ def against_descent_that_passes_ridge(trial: Trial) -> None:
         dropped = ratio**2 * counted if result is rule else 0
         name = f"steps until descent passes ridge, {name}"
         trial.compare(name, result.evaluate(known), counted, condition=1e4, truncation=dropped)
-    slowest = min(trial["lambda"], 0.5 / rate)
-    trial.value("tau", steps.evaluate(epsilon=rate, alpha=trial["alpha"], lambda_=slowest))
+    if rate * trial["lambda"] < 1:
+        trial.value(
+            "tau", steps.evaluate(epsilon=rate, alpha=trial["alpha"], lambda_=trial["lambda"])
+        )
 
 
 @d.check(gap)

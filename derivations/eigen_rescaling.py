@@ -44,32 +44,32 @@ substituted = start.rhs.subs({H: Q * Lambda * Q.T})
 factored = (Q * (Lambda + alpha * I) * Q.T).inv() * Q * Lambda * Q.T * w_star
 shared = d.step(
     equal(w_tilde, substituted, factored),
-    r"Substitute, and write $\alpha I$ as $Q (\alpha I) Q^T$.",
+    r"Substitute, and write $\alpha I$ as $Q (\alpha I) Q^\top$.",
     [start, signs],
 )
 d.pitfall(
     "A lost transpose",
     (Q * Lambda * Q + alpha * I).inv() * Q * Lambda * Q.T * w_star == factored,
-    r"""The decomposition is $Q \Lambda Q^T$. An orthogonal matrix is seldom symmetric, and without
-    the transpose the second $Q$ turns further instead of turning back.""",
+    r"""The decomposition is $Q \Lambda Q^\top$. An orthogonal matrix is seldom symmetric, and
+    without the transpose the second $Q$ turns further instead of turning back.""",
 )
 rescaled = d.result(
     "weights",
     d.then(
         shared,
         Q * (Lambda + alpha * I).inv() * Lambda * Q.T * w_star,
-        "Invert the product factor by factor, and cancel $Q^T Q = I$.",
+        r"Invert the product factor by factor, and cancel $Q^\top Q = I$.",
         signs,
     ),
     "Turn, rescale, turn back",
-    """Read it from the right: $Q^T$ takes the components of $w^*$ along the eigenvectors, the
+    r"""Read it from the right: $Q^\top$ takes the components of $w^*$ along the eigenvectors, the
     diagonal matrices rescale each one, and $Q$ puts them together again.""",
 )
 components = d.result(
     "components",
     d.step(
         Q.T * w_tilde == (Lambda + alpha * I).inv() * Lambda * Q.T * w_star,
-        "Multiply by $Q^T$ to stay in those coordinates.",
+        r"Multiply by $Q^\top$ to stay in those coordinates.",
         [rescaled, signs],
     ),
     "The components along the eigenvectors",

@@ -76,7 +76,7 @@ with d.section("Making the Hessian diagonal"):
         X.T * X,
         Q,
         Lambda,
-        reason="Principal component analysis (PCA) finds the eigenvectors of $X^T X$.",
+        reason=r"Principal component analysis (PCA) finds the eigenvectors of $X^\top X$.",
     )
     d.example(X, z * unit(1, n).T * Q.T)
     d.example(Lambda, z.T * z * unit(1, n) * unit(1, n).T)
@@ -129,7 +129,7 @@ with d.suppose(u_star > alpha / h):
     above = d.step(
         lowest == d.solution(right.rhs == 0, u), "The slope has its zero right of the corner."
     )
-with d.suppose(u_star < -(alpha / h)):
+with d.suppose(u_star < -alpha / h):
     below = d.step(lowest == d.solution(left.rhs == 0, u), "The slope has its zero on the left.")
 with d.suppose(abs(u_star) <= alpha / h):
     inside = d.step(lowest == 0, "It has no zero on either side: both sides fall to the corner.")

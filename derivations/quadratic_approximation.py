@@ -66,14 +66,15 @@ with d.section("The loss near its minimum"):
     )
 
 d.section("The quadratic model")
+d.say("From here on we drop the remainder, and keep only one fact about $H$.")
 d.assume(
     H.is_("positive semidefinite"),
-    "This is all that we need to remember about $H$. It may be singular.",
+    "At a minimum the loss curves upward or is flat, so $H$ may be singular.",
 )
 d.define(
     J_hat(w),
     J(w_star) + half * (w - w_star).T * H * (w - w_star),
-    "Keep the bowl, and drop the remainder.",
+    "Model the loss as a bowl around $w^*$.",
 )
 gradient = d.result(
     "gradient",

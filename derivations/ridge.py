@@ -49,9 +49,9 @@ with d.section("Least squares"):
     normal = d.step(X.T * X * w_star == X.T * y, "These are the normal equations.", flat)
     least_squares = d.result(
         "least_squares",
-        d.solve(normal, w_star, "Full column rank makes $X^T X$ invertible."),
+        d.solve(normal, w_star, r"Full column rank makes $X^\top X$ invertible."),
         "The least-squares weights",
-        """Everything hangs on the inverse. If two features are nearly the same, $X^T X$ has an
+        r"""Everything hangs on the inverse. If two features are nearly the same, $X^\top X$ has an
         eigenvalue near zero, and a little noise in $y$ moves the weights a long way.""",
     )
 
@@ -72,7 +72,7 @@ normal = d.step(
 )
 definite = d.step(
     (X.T * X + alpha * I).is_("positive definite"),
-    r"$X^T X$ has no negative eigenvalue, and $\alpha$ lifts each of them above zero.",
+    r"$X^\top X$ has no negative eigenvalue, and $\alpha$ lifts each of them above zero.",
 )
 solved = d.solve(normal, w_tilde, "So the matrix can be inverted.", definite)
 lowest = d.step(
@@ -103,7 +103,7 @@ d.step(
 d.section("The dual form")
 pushed = d.step(
     (X.T * X + alpha * I) * X.T == X.T * (X * X.T + alpha * identity(m)),
-    r"Both sides are $X^T X X^T + \alpha X^T$.",
+    r"Both sides are $X^\top X X^\top + \alpha X^\top$.",
 )
 dual = d.result(
     "dual",
@@ -121,7 +121,7 @@ dual = d.result(
 
 d.section("Effective degrees of freedom")
 S = d.matrix("S", m, m, "the matrix that turns targets into fitted values")
-Q = d.matrix("Q", n, n, "the eigenvectors of $X^T X$, as columns")
+Q = d.matrix("Q", n, n, r"the eigenvectors of $X^\top X$, as columns")
 Lambda = d.matrix("Lambda", n, n, "its eigenvalues, on the diagonal")
 lam = d.family(r"\lambda_{#}", "one eigenvalue")
 d.say(
@@ -130,12 +130,12 @@ d.say(
     copy from the data."""
 )
 d.define(S, X * (X.T * X + alpha * I).inv() * X.T, r"The fitted values are $X \tilde{w} = S y$.")
-spectral = d.cite("spectral theorem", X.T * X, Q, Lambda, reason="$X^T X$ is symmetric.")
+spectral = d.cite("spectral theorem", X.T * X, Q, Lambda, reason=r"$X^\top X$ is symmetric.")
 u = d.vector("u", m)
 d.example(X, u * unit(1, n).T * Q.T)
 d.example(Lambda, u.T * u * unit(1, n) * unit(1, n).T)
 d.define(lam[i], Lambda[i, i], "Name the eigenvalues.")
-gram = d.step(Lambda == (X * Q).T * X * Q, "Multiply by $Q^T$ and by $Q$.", spectral)
+gram = d.step(Lambda == (X * Q).T * X * Q, r"Multiply by $Q^\top$ and by $Q$.", spectral)
 signs = d.step(Lambda.is_("positive semidefinite"), "So they are squared lengths.", gram)
 cycled = d.step(
     equal(
@@ -164,7 +164,8 @@ def against_least_squares(trial: Trial) -> None:
         A, b = design(trial.rng, rows, columns, condition), trial.rng.standard_normal(rows)
         formula = least_squares.evaluate(X=A, y=b)
         name = f"least squares, {rows} × {columns}"
-        trial.compare(name, formula, augmented(A, b, 0), condition=10 * condition**2)
+        scale = condition * np.linalg.norm(b)
+        trial.compare(name, formula, augmented(A, b, 0), condition=condition**2, scale=scale)
 
 
 @d.check(weights, dual, freedom)

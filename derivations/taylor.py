@@ -39,6 +39,7 @@ d = Derivation()
 n, k, u, h, a, c = d.scalars("n k u h a c")
 phi = d.function("phi", "a smooth function of one variable")
 f = d.function("f", "a smooth function of $n$ variables")
+chi, psi = d.function("chi"), d.function("psi")
 x, b, A = d.vector("x", n), d.vector("b", n), d.matrix("A", n, n)
 x0 = d.vector("x^{(0)}", n, "the point where we stand")
 v = d.vector("v", n, "a direction")
@@ -47,22 +48,20 @@ H = d.matrix("H", n, n, "the Hessian there")
 eps = d.scalar("epsilon", "the length of the step, or learning rate")
 
 d.section("One variable")
+d.define(chi(h), phi(a + h), "Measure the distance $h$ from a point $a$.")
 theorem = d.cite(
-    "Taylor's theorem",
-    phi(a + h),
-    h,
-    3,
-    reason="Expand in the distance $h$ from a point $a$. We stop at the cube; any degree will do.",
+    "Taylor's theorem", chi(h), h, 3, reason="We stop at the cube, but any degree will do."
 )
 first = diff(phi(u), u, a)
 second = hessian(phi(u), u, a)
 third = diff(hessian(phi(u), u), u, a)
 series = d.result(
     "series",
-    d.then(
+    d.step(
+        phi(a + h)
+        == phi(a) + first * h + half * second * h**2 + frac(1, 6) * third * h**3 + O(h, 4),
+        r"Each derivative of $\chi$ at $0$ is the same derivative of $\phi$ at $a$.",
         theorem,
-        phi(a) + first * h + half * second * h**2 + frac(1, 6) * third * h**3 + O(h, 4),
-        r"Each derivative by $h$ at $0$ is the same derivative of $\phi$ at $a$.",
     ),
     "The Taylor series",
     """The term in $h^k$ is the $k$-th derivative over $k!$. What is left out shrinks like the
@@ -87,23 +86,21 @@ d.pitfall(
 d.section("Many variables")
 d.define(g, grad(f(x), x, x0), "The gradient holds the slopes.")
 d.define(H, hessian(f(x), x, x0), "The Hessian holds the curvatures.")
-along = f(x0 + eps * v)
-theorem = d.cite(
-    "Taylor's theorem", along, eps, 2, reason="Along a straight line, $f$ has only one variable."
-)
+along = psi(eps)
+line = d.define(along, f(x0 + eps * v), "Along a straight line, $f$ has only one variable.")
+theorem = d.cite("Taylor's theorem", along, eps, 2, reason="So the theorem applies.")
 slope = d.step(diff(along, eps, 0) == v.T * g, "The chain rule gives the slope along the line.")
 bend = d.step(hessian(along, eps, 0) == v.T * H * v, "A second use of it gives the curvature.")
 expansion = d.result(
     "expansion",
-    d.then(
-        theorem,
-        f(x0) + eps * slope.rhs + half * eps**2 * bend.rhs + O(eps, 3),
+    d.step(
+        line.rhs == f(x0) + eps * slope.rhs + half * eps**2 * bend.rhs + O(eps, 3),
         "Put both in.",
-        [slope, bend],
+        [theorem, slope, bend],
     ),
     "The second-order expansion",
-    r"""With $x - x^{(0)}$ for $\epsilon v$, this is the familiar
-    $f(x) \approx f(x^{(0)}) + (x - x^{(0)})^T g + \frac{1}{2} (x - x^{(0)})^T H (x - x^{(0)})$.
+    r"""With $x - x^{(0)}$ for $\epsilon v$, this is the familiar $f(x) \approx f(x^{(0)})
+    + (x - x^{(0)})^\top g + \frac{1}{2} (x - x^{(0)})^\top H (x - x^{(0)})$.
     The error is of third order in the distance.""",
 )
 
@@ -142,7 +139,7 @@ best = d.result(
     "The best step",
     r"""This is one over the curvature along $g$. If $g$ is an eigenvector of $H$ with eigenvalue
     $\lambda$ the step is $1 / \lambda$, so the steepest direction limits the learning rate. If
-    $g^T H g \le 0$ the parabola has no lowest point, and only the dropped terms stop the step.""",
+    $g^\top H g \le 0$ the parabola has no lowest point, and only dropped terms stop the step.""",
 )
 
 # A step, in units of the distance over which the derivatives change. It bounds the ratio of one

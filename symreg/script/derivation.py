@@ -155,7 +155,7 @@ class Derivation:
             taken.append(witness)
         line = self._line(Role.THEOREM, Statement(conclusion), reason, using, source=theorem)
         line.hypothesis = row.witnesses > 0
-        line.using += self._premises(premises, "The theorem applies.", using)
+        line.using += self._premises(premises, f"A premise of the next line ({theorem}).", using)
         return self._add(line)
 
     def use(
@@ -192,11 +192,13 @@ class Derivation:
             line = replace(line, statement=lemma.statement)
         else:
             line.statement = other.result(key).term
-        line.using += self._premises(lemma.premises, "Its assumptions hold here.", using)
+        line.using += self._premises(
+            lemma.premises, "What the next line assumes does hold here.", using
+        )
         mentioned = {part.data for part in subterms(line.statement, *unchanged)}
         for symbol, meaning in other.notation.items():
-            if symbol.data in mentioned:
-                self.draft.notation.setdefault(symbol, meaning)
+            if symbol.data in mentioned - {known.data for known in self.draft.notation}:
+                self.draft.notation[symbol] = meaning
         return self._add(line)
 
     def _carry(self, source: Line, facts: Sequence[Term]) -> None:

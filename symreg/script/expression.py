@@ -67,6 +67,12 @@ def _times(*factors: Term) -> Term:
     return build.mul(*[part for factor in factors for part in _parts(Op.MUL, factor)])
 
 
+def _over(top: Term, bottom: Term) -> Term:
+    if top.op is Op.NEG:
+        return build.neg(build.div(top.args[0], bottom))
+    return build.div(top, bottom)
+
+
 def _parts(op: Op, term: Term) -> tuple[Term, ...]:
     return term.args if term.op is op else (term,)
 
@@ -83,7 +89,7 @@ class Expr(Written):
     __sub__, __rsub__ = _operator(_minus)
     __mul__, __rmul__ = _operator(_times)
     __matmul__, __rmatmul__ = _operator(_times)
-    __truediv__, __rtruediv__ = _operator(build.div)
+    __truediv__, __rtruediv__ = _operator(_over)
     __pow__, __rpow__ = _operator(build.power)
     __eq__ = _comparison("=")  # type: ignore[assignment]
     __ne__ = _comparison("!=")  # type: ignore[assignment]

@@ -48,7 +48,7 @@ def _divided(equation: Term, unknown: Term) -> Expr | None:
         return None
     divisor = Expr(build.mul(*others))
     if all(factor.is_scalar for factor in others):
-        return -(Expr(right.args[0]) / divisor) if right.op is Op.NEG else Expr(right) / divisor
+        return Expr(right) / divisor
     return divisor.inv() * Expr(right) if left.args[-1] is unknown else None
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 
-def augmented(X: np.ndarray, y: np.ndarray, penalty: float) -> np.ndarray:
+def augmented(X: np.ndarray, y: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
     """Minimise ‖Xw − y‖² + penalty·‖w‖² as plain least squares with one more row per weight.
 
-    `y` may have a column for each of several problems.
+    `y` may have a column for each of several problems, and each weight its own penalty.
     """
     return np.linalg.lstsq(*_stacked(X, y, penalty**0.5), rcond=None)[0]
 

@@ -3,7 +3,7 @@ r"""The augmented error, and choosing $\lambda$
 A constraint is awkward to optimise under, and a penalty is not. Adding a price for large weights
 to the error gives the same solutions as a budget does, with one dial, $\lambda$, in place of $C$.
 The sample cannot set that dial by its own error, which always prefers $\lambda = 0$. Leaving out
-one example at a time can, and for a linear model it costs no more than a single fit.
+one example at a time can, and for a linear model it costs little more than one fit.
 
 Lecture: learning_from_data, part 5
 """
@@ -39,8 +39,8 @@ Z = d.matrix("Z", N, k, "the features, a row for each example")
 y = d.vector("y", N, "the targets")
 w, v = d.vector("w", k, "the weights"), d.vector("v", k)
 w_reg = d.vector(r"w_{\mathrm{reg}}", k, "the regularized weights")
-A = d.matrix("A", k, k, r"short for $Z^T Z + \lambda I$")
-C = d.scalar("C", "the budget for $w^T w$")
+A = d.matrix("A", k, k, r"short for $Z^\top Z + \lambda I$")
+C = d.scalar("C", r"the budget for $w^\top w$")
 lam = d.scalar("lambda", "the strength of the penalty")
 E_in = d.function(r"E_{\mathrm{in}}", "the error on the sample")
 E_aug = d.function(r"E_{\mathrm{aug}}", "the augmented error")
@@ -50,7 +50,7 @@ d.section("Minimising it")
 d.say(
     r"""In general $E_{\mathrm{aug}}(h) = E_{\mathrm{in}}(h) + \frac{\lambda}{N} \Omega(h)$. The
     regularizer $\Omega$ says which hypotheses we distrust, and $\lambda$ says how much. The factor
-    $1/N$ lets the penalty fade as data accumulate. Weight decay takes $\Omega = w^T w$."""
+    $1/N$ lets the penalty fade as data accumulate. Weight decay takes $\Omega = w^\top w$."""
 )
 d.assume(lam > 0, "The penalty is switched on, and $Z$ may be any matrix.")
 d.settings({lam: 0.1})
@@ -74,15 +74,11 @@ unscaled = argmin(E_in(w) + lam * w.T * w, w)
 d.pitfall(
     r"One $\lambda$ for two penalties",
     unscaled == ridge,
-    r"""The penalty is written both as $\lambda w^T w$ and as $\frac{\lambda}{N} w^T w$. Either will
-    do, but they are not the same $\lambda$: next to a mean error, the first is $N$ times as
-    strong.""",
+    r"""The penalty is written both as $\lambda w^\top w$ and as $\frac{\lambda}{N} w^\top w$.
+    Either will do, but they are not the same $\lambda$: next to a mean error, the first is $N$
+    times as strong.""",
 )
-d.step(
-    unscaled == ridge.subs({lam: N * lam}),
-    "This is what the undivided penalty gives.",
-    weights.at({lam: N * lam}),
-)
+d.step(unscaled == ridge.subs({lam: N * lam}), "This is what the undivided penalty gives.")
 
 d.section("Each penalty is a budget")
 d.define(A, Z.T * Z + lam * I, "A name for the matrix.")
@@ -98,7 +94,7 @@ with d.suppose():
     )
     d.step(
         diff(w_reg, lam) == -A.inv() * w_reg,
-        r"Differentiate $A w_{\mathrm{reg}} = Z^T y$, whose right side is constant.",
+        r"Differentiate $A w_{\mathrm{reg}} = Z^\top y$, whose right side is constant.",
     )
     falls = d.result(
         "budget_slope",
@@ -130,11 +126,11 @@ d.assume(between(i, 1, N), "Pick an example to leave out.")
 d.define(z, Z[i, :].T, "Its row of $Z$, as a column.")
 rest = d.step(
     identity(N) - H == lam * (Z * Z.T + lam * identity(N)).inv(),
-    r"Multiply by $Z Z^T + \lambda I$ to see this. The right side is positive definite.",
+    r"Use $A^{-1} Z^\top = Z^\top (Z Z^\top + \lambda I)^{-1}$. The result is positive definite.",
 )
 leverage = d.step(
     (identity(N) - H)[i, i] > 0,
-    "So its diagonal is positive: no example decides its own fit.",
+    "So its diagonal is positive: no target wholly decides its own fit.",
     rest,
 )
 without = norm(Z * w - y) ** 2 - (z.T * w - y[i]) ** 2 + lam * w.T * w
@@ -242,11 +238,9 @@ def validation_curves(trial: Trial) -> list[Panel]:
             ),
         ]
 
-    by_noise = [curve(15, s, rf"noise $\sigma = {s}$", c) for c, s in enumerate((0.25, 0.5, 1))]
-    by_count = [curve(n, 0.5, f"$N = {n}$", c) for c, n in enumerate((10, 20, 80))]
+    by_noise = [curve(15, s, rf"noise $\sigma = {s}$", c) for c, s in enumerate((0.25, 0.5, 0.75))]
+    by_count = [curve(n, 0.5, f"$N = {n}$", c) for c, n in enumerate((12, 24, 96))]
     return [
-        Panel(
-            r"$\lambda / N$", r"$E_{\mathrm{cv}}$", sum(curves, []), title, log_x=True, log_y=True
-        )
+        Panel(r"$\lambda / N$", r"$E_{\mathrm{cv}}$", sum(curves, []), title, log_x=True)
         for title, curves in [("$N = 15$", by_noise), (r"$\sigma = 0.5$", by_count)]
     ]

@@ -28,6 +28,7 @@ from symreg.script import (
     argmin,
     block,
     diff,
+    distributed,
     equal,
     frac,
     half,
@@ -98,7 +99,6 @@ d.define(f(x), sin(pi * x), "One full wave.")
 risk = d.work_out(
     averaged((s * x + t - f(x)) ** 2),
     r"The error of any fixed line. Odd terms cancel, and $x \sin(\pi x)$ is integrated by parts.",
-    tidy=half - 2 * s / pi + s**2 / 3 + t**2,
 )
 with d.suppose():
     d.assume([a.is_("random"), b.is_("random")], "The fitted coefficients depend on the sample.")
@@ -130,22 +130,20 @@ with d.section("A constant"):
         argmin((b - y1) ** 2 + (b - y2) ** 2, b) == (y1 + y2) / 2,
         "With $a = 0$, the best level lies halfway between the labels.",
     )
-    first = d.work_out(averaged(f(x)), "The wave is as much below zero as above.")
-    second = d.step(
-        averaged(f(x) ** 2) == half, "The line $s = t = 0$ has this error.", risk.at({s: 0, t: 0})
-    )
     d.assume(
-        [independent(y1, y2), equal(E(y1), E(y2), first.rhs), equal(E(y1**2), E(y2**2), half)],
-        "Each label is the target at a uniform input of its own, so those are its moments.",
+        [*(distributed(one, "uniform", -1, 1) for one in (x1, x2)), independent(x1, x2)],
+        "Now draw the inputs.",
     )
+    d.define(y1, f(x1), "The first label has no noise.")
+    d.define(y2, f(x2), "Nor has the second.")
     d.define(b, level.rhs, "So the level is random.")
-    centred = d.step(E(b) == 0, "The average fit is the horizontal axis.")
-    d.define(bias, averaged((centred.rhs - f(x)) ** 2), "Its error is the bias.")
+    d.work_out(E(b), "The wave is as much below zero as above, and so is the level.")
+    d.define(bias, averaged(f(x) ** 2), "The average fit is the horizontal axis.")
+    missed = d.work_out(bias, "It misses the whole wave.")
     d.define(variance, Var(b), "With no slope, only the level varies.")
-    missed = d.step(bias == second.rhs, "It misses the whole wave.")
     halved = d.step(
         equal(variance, (Var(y1) + Var(y2)) / 4, frac(1, 4)),
-        "The labels are independent, so their variances add.",
+        r"The labels are independent, and each has the mean square of the wave, $\frac{1}{2}$.",
     )
     constant = d.result(
         "constant",
@@ -193,6 +191,11 @@ by_level = d.step(
     diff(J(a, b), b) == 2 * ((x1 + x2) * a + (2 + lam) * b - y1 - y2), "And by the intercept."
 )
 flat = d.assume([by_slope.rhs == 0, by_level.rhs == 0], "Choose $a$ and $b$ to make both zero.")
+d.step(
+    J(a + s, b + t) - J(a, b) == (s * x1 + t) ** 2 + (s * x2 + t) ** 2 + lam * (s**2 + t**2),
+    "That is the minimum: any other line costs more, by a sum of squares.",
+    flat,
+)
 top_a = (x2 - x1) * (y2 - y1) + lam * (x1 * y1 + x2 * y2)
 top_b = (x2 - x1) * (x2 * y1 - x1 * y2) + lam * (y1 + y2)
 d.define(
@@ -204,11 +207,6 @@ d.example(a, top_a / Delta)
 d.example(b, top_b / Delta)
 solved = d.step(
     block([[a], [b]]) == 1 / Delta * block([[top_a], [top_b]]), "Eliminate each in turn.", flat
-)
-d.step(
-    J(a + s, b + t) - J(a, b) == (s * x1 + t) ** 2 + (s * x2 + t) ** 2 + lam * (s**2 + t**2),
-    "Any other line costs more, by a sum of squares.",
-    flat,
 )
 held_line = d.result(
     "regularized_line",

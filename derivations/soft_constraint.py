@@ -41,7 +41,7 @@ y = d.vector("y", N, "the targets")
 w, v = d.vector("w", k, "the weights"), d.vector("v", k)
 w_lin = d.vector(r"w_{\mathrm{lin}}", k, "the least-squares weights")
 w_reg = d.vector(r"w_{\mathrm{reg}}", k, "the regularized weights")
-C = d.scalar("C", "the budget for $w^T w$")
+C = d.scalar("C", r"the budget for $w^\top w$")
 lam = d.scalar("lambda", "the strength of the penalty")
 E_in = d.function(r"E_{\mathrm{in}}", "the error on the sample")
 I = identity(k)
@@ -63,13 +63,16 @@ with d.section("A hard constraint is a smaller model"):
 
 with d.section("A soft constraint gives nested models"):
     d.say(
-        r"""Ask instead that $\sum_q w_q^2 = w^T w \le C$. Call the hypotheses $h(x) = w^T z$ that
-        meet this $\mathcal{H}(C)$. No weight has to be zero, and $C$ can be any positive number."""
+        r"""Ask instead that $\sum_q w_q^2 = w^\top w \le C$. Call the hypotheses
+        $h(x) = w^\top z$ that meet this $\mathcal{H}(C)$. No weight has to be zero, and $C$ can be
+        any positive number."""
     )
     d.assume(chain(0, "<", C1, "<", C2), "Compare two budgets.")
     d.assume(v.T * v <= C1, r"Take any member $v$ of $\mathcal{H}(C_1)$.")
     nested = d.step(v.T * v <= C2, r"It is in $\mathcal{H}(C_2)$ too: the sets are nested.")
-    d.say(r"Now classify by the sign of $w^T z$, and let $y$ label the rows of $Z$ with $\pm 1$.")
+    d.say(
+        r"Now classify by the sign of $w^\top z$, and let $y$ label the rows of $Z$ with $\pm 1$."
+    )
     mistakes = norm(sign(Z * w) - y) ** 2
     missed = d.assume(
         for_all(w, mistakes >= 1, where=w.T * w <= C2),

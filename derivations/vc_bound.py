@@ -56,7 +56,7 @@ d.assume(
 )
 d.assume([widest.is_("random"), epsilon > 0], "The widest gap depends on the sample.")
 inequality = d.assume(
-    chance(widest > epsilon) <= 4 * m(2 * N) * exp(-N * epsilon**2 / 8),
+    chance(widest > epsilon) <= 4 * m(2 * N) * exp(-(N * epsilon**2 / 8)),
     r"The VC inequality, cited. It holds for every $\epsilon > 0$.",
 )
 growth = d.assume(
@@ -66,7 +66,7 @@ growth = d.assume(
 
 d.section("From a chance to a width")
 tail = d.step(
-    chance(widest > epsilon) <= 4 * growth.rhs * exp(-N * epsilon**2 / 8),
+    chance(widest > epsilon) <= 4 * growth.rhs * exp(-(N * epsilon**2 / 8)),
     "Put the two together. The exponential beats the polynomial once $N$ is large.",
     [inequality, growth],
 )
@@ -94,7 +94,7 @@ d.assume(
 )
 either = d.step(
     indicator(E_out <= E_in + epsilon) + indicator(widest > epsilon) >= 1,
-    r"On every sample, its gap is within $\epsilon$ or else the widest gap is not.",
+    "On every sample one of two events happens. An indicator is 1 if its event does, else 0.",
 )
 averaged = d.step(E(either.lhs - 1) >= 0, "Average over samples.", either)
 bound = d.result(
@@ -134,7 +134,7 @@ def against_root_finding(trial: Trial) -> None:
     asked = trial["N"], trial["d"], trial["delta"]
     trial.value("penalty", width_at(*asked))
     for size, vc, risk in [asked, (1, 1, 0.5), (200, 200, 0.01), (10**6, 50, 1e-9)]:
-        name = rf"$N = {size:.0f}$, $d = {vc:.0f}$, $\delta = {risk:g}$"
+        name = f"N = {size:g}, d = {vc:g}, δ = {risk:g}"
         gap = width_at(size, vc, risk)
         trial.compare(f"root finding, {name}", gap, guaranteed_gap(size, vc, risk))
     size, vc, risk = 1000, 3, 0.05

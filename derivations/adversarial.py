@@ -45,7 +45,7 @@ allowed = norm(delta, "inf") <= eps
 margin, clean = y * w.T * (x + delta), y * w.T * x
 
 d.section("The worst small change")
-d.assume((y == 1) | (y == -1), "The model is right when the margin $y w^T x$ is positive.")
+d.assume((y == 1) | (y == -1), r"The model is right when the margin $y w^\top x$ is positive.")
 d.assume(eps >= 0, r"The adversary may move every entry of $x$ by up to $\epsilon$.")
 d.settings({eps: 0.1}, subject_to=[eps <= 2])
 with d.suppose(allowed):
@@ -82,12 +82,15 @@ d.define(loss(z), log(1 + exp(-z)), "Take the logistic loss.")
 falling = d.step(diff(loss(z), z) < 0, "It falls as the margin grows, and that is all we need.")
 with d.suppose(allowed):
     capped = d.step(loss(margin) <= loss(bound.rhs), "So the worst margin costs most.", bound)
+costliest = d.step(
+    loss(reached.lhs) == loss(bound.rhs), r"And $\delta^*$ costs that much.", reached
+)
 robust = d.result(
     "loss",
     d.step(
         maximum(loss(margin), delta, allowed) == loss(bound.rhs),
-        r"And $\delta^*$ reaches it.",
-        [capped.for_all(delta), within, reached],
+        "So this is the largest loss that the adversary can cause.",
+        [capped.for_all(delta), within, costliest],
     ),
     "The adversarial loss",
     r"""Adversarial training minimises the sum of this over the examples. For a linear model there
@@ -114,12 +117,14 @@ slope = d.work_out(
     "Differentiate by the input, not by the weights.",
     tidy=-(y / (1 + exp(clean))) * w,
 )
+with d.suppose(between(i, 1, n)):
+    signs = d.step(sign(slope.lhs[i]) == -y * sign(w[i]), "A positive factor changes no sign.")
 attack = d.result(
     "attack",
     d.step(
         eps * sign(slope.lhs) == -eps * y * sign(w),
-        r"A positive factor changes no sign, so this is $\delta^*$.",
-        slope,
+        r"So a full step in the direction of the gradient's signs is $\delta^*$.",
+        signs.for_all(i),
     ),
     "The fast gradient sign method",
     """The left side can be computed for any network, with one backward pass. It is the worst
@@ -160,7 +165,7 @@ def corners_and_margins(trial: Trial) -> list[Panel]:
     moved = point + attack.evaluate(w=weights, y=1, epsilon=radius)
     found = point + lowest_corner(partial(margins, weights, point, 1), 2, radius)
     plane: list[Line | Points | Landmark] = [
-        Line([-0.8, 1.4], [0.4, -0.7], "$w^T x = 0$", colour=1, dashed=True),
+        Line([-0.8, 1.4], [0.4, -0.7], r"$w^\top x = 0$", colour=1, dashed=True),
         Line(square[:, 0], square[:, 1], colour=2),
         Line([point[0], moved[0]], [point[1], moved[1]], r"$\delta^*$"),
         Points(found[:1], found[1:]),

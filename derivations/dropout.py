@@ -41,7 +41,7 @@ y = d.vector("y", N, "the targets")
 w = d.vector("w", n, "the weights")
 p = d.scalar("p", "the probability that an input is kept")
 M = d.matrix("M", N, n, "the masks, a row of zeros and ones for each example")
-D = d.matrix("D", n, n, "$X^T X$ with everything off its diagonal set to zero")
+D = d.matrix("D", n, n, r"$X^\top X$ with everything off its diagonal set to zero")
 v = d.vector("v", n, "the weights scaled by $p$")
 
 d.assume(chain(0, "<", p, "<=", 1), "With $p = 1$ nothing is dropped.")
@@ -53,26 +53,24 @@ with d.section("Dropout in linear regression"):
         [for_all(i, coins, between(i, 1, N)), independent(M)],
         "Toss a coin for every input of every example.",
     )
-    d.define(D, diag(diagonal(X.T * X)), "Keep only the diagonal of $X^T X$.")
+    d.define(D, diag(diagonal(X.T * X)), r"Keep only the diagonal of $X^\top X$.")
     thinned = hadamard(M, X)
     expanded = d.step(
         E(norm(y - thinned * w) ** 2)
         == y.T * y - 2 * y.T * E(thinned) * w + w.T * E(thinned.T * thinned) * w,
         "Multiply the inputs by the masks, entry by entry, and expand the square.",
     )
-    first = d.step(E(thinned) == p * X, "Each entry survives with probability $p$.")
-    second = d.step(
+    d.step(E(thinned) == p * X, "Each entry survives with probability $p$.")
+    d.step(
         E(thinned.T * thinned) == p**2 * X.T * X + p * (1 - p) * D,
         """Two different inputs both survive with probability $p^2$. An input times itself needs
         only one coin, so the diagonal gets $p$.""",
     )
     loss = d.result(
         "loss",
-        d.then(
-            expanded,
-            norm(y - p * X * w) ** 2 + p * (1 - p) * w.T * D * w,
+        d.step(
+            expanded.lhs == norm(y - p * X * w) ** 2 + p * (1 - p) * w.T * D * w,
             "Put both in, and complete the square.",
-            [first, second],
         ),
         "The expected loss",
         """On average, dropout fits the weights $pw$ to the full inputs and adds a squared penalty.
@@ -117,7 +115,7 @@ pooled = d.step(
     "So the geometric mean averages the scores.",
     odds.at({a: z}),
 )
-average = d.work_out(E(z), "The score is linear in the mask.", tidy=p * w.T * x + b)
+average = d.step(E(z) == p * w.T * x + b, "The score is linear in the mask.")
 normalised = d.step(
     equal(G_1 / (G_1 + G_0), sigma(log(G_1 / G_0))), "Normalise, and divide through by $G_1$."
 )
@@ -170,7 +168,11 @@ def all_masks(trial: Trial) -> list[Panel]:
         Line(keeps, loss.evaluate(X=A, y=targets, w=tried, p=keeps), "with dropout"),
         Points(some, [every_mask(A, keep).loss(targets, tried)[0] for keep in some]),
         Line(
-            keeps, loss.evaluate(X=A, y=targets, w=np.outer(keeps, tried), p=1), "scaled", 1, True
+            keeps,
+            loss.evaluate(X=A, y=targets, w=np.outer(keeps, tried), p=1),
+            "$pw$, no dropout",
+            1,
+            True,
         ),
     ]
     row, offsets = np.full(8, 1.5), np.linspace(-6, 6, 97)

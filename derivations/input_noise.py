@@ -21,6 +21,7 @@ from symreg.script import (
     for_all,
     identity,
     independent,
+    let,
     norm,
 )
 from symreg.solvers.copies import Copies, every_nudge, gaussian_copies
@@ -36,9 +37,10 @@ sigma = d.scalar("sigma", "the standard deviation of one entry of the noise")
 I = identity(n)
 residual = X * w - y
 
-with d.section("The loss on noisy copies"):
-    d.assume(sigma > 0, "There is some noise.")
-    d.settings({sigma: 0.3}, subject_to=[sigma >= 1e-4, sigma <= 1e4])
+d.section("The loss on noisy copies")
+d.assume(sigma > 0, "There is some noise.")
+d.settings({sigma: 0.3}, subject_to=[sigma >= 1e-4, sigma <= 1e4])
+with d.suppose():
     d.assume(
         [Z.is_("random"), independent(Z), E(Z) == 0],
         "Every entry gets noise of its own, with mean zero. It need not be Gaussian.",
@@ -48,22 +50,20 @@ with d.section("The loss on noisy copies"):
         "All entries have the same variance.",
     )
     noisy = E(norm((X + Z) * w - y) ** 2)
-    expanded = d.step(
+    d.step(
         noisy == norm(residual) ** 2 + 2 * residual.T * E(Z) * w + w.T * E(Z.T * Z) * w,
         "The noise adds $Zw$ to the residual. Expand the square; only $Z$ is random.",
     )
-    gram = d.step(
+    d.step(
         E(Z.T * Z) == N * sigma**2 * I,
         r"""Each entry is a sum over $N$ rows. On the diagonal every term has mean $\sigma^2$; off
         it, every term is a product of two independent numbers with mean zero.""",
     )
     loss = d.result(
         "loss",
-        d.then(
-            expanded,
-            norm(residual) ** 2 + N * sigma**2 * norm(w) ** 2,
+        d.step(
+            noisy == norm(residual) ** 2 + N * sigma**2 * norm(w) ** 2,
             "The middle term vanishes, and the last is a penalty.",
-            gram,
         ),
         "The expected loss",
         r"""Training on ever more noisy copies is ridge regression with $\alpha = N \sigma^2$. The
@@ -76,21 +76,19 @@ with d.section("The loss on noisy copies"):
         noisy == norm(residual) ** 2,
         "It averages out of the prediction. The loss squares it first, and squares do not cancel.",
     )
-    ridge = d.use(
-        "ridge",
-        "weights",
-        "Ridge regression has told us where such a cost is lowest.",
-        at={d.scalar("m"): N, d.scalar("alpha"): N * sigma**2},
-    )
-    weights = d.result(
-        "weights",
-        d.step(
-            argmin(noisy, w) == ridge.rhs, "The two costs are the same.", [loss.for_all(w), ridge]
-        ),
-        "The weights that noise trains",
-        """The inverse exists even if features outnumber examples. With finitely many copies the
-        weights scatter around these, so for a linear model the penalty is the cheaper way.""",
-    )
+ridge = d.use(
+    "ridge",
+    "weights",
+    "Ridge regression has told us where such a cost is lowest.",
+    at={d.scalar("m"): N, d.scalar("alpha"): N * sigma**2},
+)
+weights = d.result(
+    "weights",
+    d.step(argmin(loss.rhs, w) == ridge.rhs, "That cost is our expected loss.", ridge),
+    "The weights that noise trains",
+    """The inverse exists even if features outnumber examples. With finitely many copies the
+    weights scatter around these, so for a linear model the penalty is the cheaper way.""",
+)
 
 d.section("Changes that alter the label")
 d.say(
@@ -119,6 +117,7 @@ with d.suppose(y == X * w_star):
         J(w_star) == 0,
         """A mirror turns a b into a d, and half a turn makes a 6 a 9. Both are harmless for
         photographs of cats, and for reading they put wrong labels into the training set.""",
+        on=[let(T, -I)],
     )
 with d.suppose(X * T == -X):
     d.example(T, -I)

@@ -89,8 +89,10 @@ d.assume(between(t, 1, T), "Follow any one task.")
 d.step(w_tilde[t] == (w_hat[t] + alpha * mean(w_hat)) / (1 + alpha), "This is its weight.")
 d.assume([w_hat.is_("random"), independent(w_hat)], "Each task has noisy data of its own.")
 d.assume(for_all(s, Var(w_hat[s]) == v, between(s, 1, T)), "The estimates are equally noisy.")
-averaged = d.work_out(Var(mean(w_hat)), "The variances of independent terms add.")
-overlap = d.work_out(Cov(w_hat[t], mean(w_hat)), "Only one term of the mean is this task's own.")
+averaged = d.step(Var(mean(w_hat)) == v / T, "The variances of independent terms add.")
+overlap = d.step(
+    Cov(w_hat[t], mean(w_hat)) == v / T, "Only one term of the mean is this task's own."
+)
 expanded = d.step(
     Var(w_tilde[t]) == (v + 2 * alpha * overlap.lhs + alpha**2 * averaged.lhs) / (1 + alpha) ** 2,
     "Expand the variance of the blend.",
@@ -98,7 +100,7 @@ expanded = d.step(
 factor = (1 + (2 * alpha + alpha**2) / T) / (1 + alpha) ** 2
 variance = d.result(
     "variance",
-    d.then(expanded, factor * v, "Put in the two values.", [averaged, overlap]),
+    d.then(expanded, v * factor, "Put in the two values.", [averaged, overlap]),
     "The variance of a tied weight",
     """Independence is what makes this work. Tasks that are measured on the same examples share
     some of their noise, and what is shared does not average out.""",

@@ -8,6 +8,7 @@ Lecture: deep_learning, part 13
 """
 
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -55,8 +56,9 @@ X = d.matrix("X", N, k, "the inputs, a row for each of $N$ examples")
 y = d.vector("y", N, "the training targets")
 w = d.vector("w", k, "the weights")
 path = d.family("w^{(#)}", "the weights after $i$ steps", rows=k)
+J = d.function("J", "the training loss")
 eps = d.scalar("epsilon", "the learning rate")
-Q = d.matrix("Q", N, N, "the eigenvectors of $X X^T$, as columns")
+Q = d.matrix("Q", N, N, r"the eigenvectors of $X X^\top$, as columns")
 Lambda = d.matrix("Lambda", N, N, "its eigenvalues, on the diagonal")
 R = d.family("R_{#}", "the share of the targets not fitted after $i$ steps", rows=N, columns=N)
 I = identity(N)
@@ -83,21 +85,24 @@ d.say(
 )
 
 d.section("The path of least squares")
-spectral = d.cite("spectral theorem", X * X.T, Q, Lambda, reason="$X X^T$ is symmetric.")
+spectral = d.cite("spectral theorem", X * X.T, Q, Lambda, reason=r"$X X^\top$ is symmetric.")
 shrink = I - eps * Lambda
 d.define(R[t], Q * shrink**t * Q.T, "This matrix will describe the whole path.")
 d.assume(between(t, 0), "Take any number of steps.")
+u = d.family("u^{(#)}", rows=N)
+with d.suppose(for_all(t, u[t + 1] == shrink * u[t], between(t, 0))):
+    powers = d.step(u[t] == shrink**t * u[0], "By induction, $t$ equal steps make a $t$-th power.")
 with d.suppose():
     origin = d.assume(path[0] == 0, "Start at the origin.")
-    slope = grad(half * norm(X * w - y) ** 2, w, path[t])
+    d.define(J(w), half * norm(X * w - y) ** 2, "The loss is half the squared error.")
     update = d.assume(
-        for_all(t, path[t + 1] == path[t] - eps * slope, between(t, 0)),
-        "Descend half the squared error.",
+        for_all(t, path[t + 1] == path[t] - eps * grad(J(w), w, path[t]), between(t, 0)),
+        "Each step goes against its gradient.",
     )
     before, after = y - X * path[t], y - X * path[t + 1]
     one_step = d.step(
         after == (I - eps * X * X.T) * before,
-        "The gradient is $X^T (Xw - y)$, so each step multiplies the residual by one matrix.",
+        r"The gradient is $X^\top (Xw - y)$, so a step multiplies the residual by one matrix.",
         update.at({t: t}),
     )
     turned = d.step(
@@ -107,8 +112,8 @@ with d.suppose():
     )
     unrolled = d.step(
         Q.T * before == shrink**t * Q.T * (y - X * path[0]),
-        "By induction, $t$ steps multiply by its $t$-th power.",
-        turned.for_all(t),
+        "So the residual is a sequence like $u$.",
+        [turned.for_all(t), powers.at({u[t]: Q.T * before})],
     )
     fit = d.result(
         "fit",
@@ -124,17 +129,18 @@ c = d.vector("c", N, "their components along the eigenvectors")
 noise, fresh = d.vector("xi", N, "the training noise"), d.vector(r"\xi'", N, "the validation noise")
 sigma = d.scalar("sigma", "the standard deviation of the noise")
 lam = d.family(r"\lambda_{#}", "one eigenvalue")
+r = d.family("r_{#,#}", "the share of direction $i$ not fitted after $j$ steps")
 B = d.family("B_{#}", "the squared bias after $i$ steps")
 V = d.family("V_{#}", "the variance after $i$ steps")
 d.define(lam[i], Lambda[i, i], "Name the eigenvalues.")
+d.define(r[i, t], (1 - eps * lam[i]) ** t, "These are the eigenvalues of $R_t$.")
 d.define(f, Q * c, "Write the true values along the eigenvectors. They need not be linear in $X$.")
 d.define(B[t], norm(R[t] * f) ** 2, "The bias is the signal that has not been fitted yet.")
 d.define(V[t], sigma**2 * trace((I - R[t]) ** 2), "The variance will be the noise that has been.")
-left = 1 - eps * lam[i]
 bias = d.result(
     "bias",
     d.step(
-        equal(B[t], norm(shrink**t * c) ** 2, Sum(left ** (2 * t) * c[i] ** 2, (i, 1, N))),
+        equal(B[t], norm(shrink**t * c) ** 2, Sum(r[i, t] ** 2 * c[i] ** 2, (i, 1, N))),
         "$Q$ keeps lengths, and the rest is diagonal.",
     ),
     "The squared bias",
@@ -143,29 +149,30 @@ bias = d.result(
 variance = d.result(
     "variance",
     d.step(
-        V[t] == sigma**2 * Sum((1 - left**t) ** 2, (i, 1, N)),
+        V[t] == Sum(sigma**2 * (1 - r[i, t]) ** 2, (i, 1, N)),
         "A trace is the sum of the eigenvalues.",
     ),
     "The variance",
     r"It starts at zero. Each direction that has been fitted in full adds $\sigma^2$.",
 )
+missed = d.step(
+    fit.rhs.subs({y: f + noise}) - (f + fresh) == -R[t] * f + (I - R[t]) * noise - fresh,
+    r"""Train on the targets $f + \xi$, and validate on $f + \xi'$ at the same inputs. The fit misses
+    those by unfitted signal, fitted noise and new noise.""",
+)
 with d.suppose():
     for draw, reason in [
-        (noise, r"The training targets are $f + \xi$, with noise that is uncorrelated."),
-        (fresh, r"The validation targets are $f + \xi'$, at the same inputs."),
+        (noise, "The noise has mean zero, equal variances and no correlations."),
+        (fresh, "So has the validation noise."),
     ]:
         d.assume([draw.is_("random"), E(draw) == 0, E(draw * draw.T) == sigma**2 * I], reason)
-    d.assume(independent(noise, fresh), "The validation noise is new.")
-    missed = d.step(
-        fit.rhs.subs({y: f + noise}) - (f + fresh) == -R[t] * f + (I - R[t]) * noise - fresh,
-        "The fit misses the new targets by unfitted signal, fitted noise and new noise.",
-    )
+    d.assume(independent(noise, fresh), "It is drawn afresh.")
     validation = d.result(
         "validation",
         d.step(
             E(norm(missed.lhs) ** 2) == B[t] + V[t] + N * sigma**2,
-            r"""Square it. The cross terms have mean zero, and $\|A \xi\|^2$ has mean
-            $\sigma^2 \operatorname{tr}(A^T A)$ for any matrix $A$.""",
+            r"""Square the miss. Cross terms have mean zero, and $\|A \xi\|^2$ has mean
+            $\sigma^2 \operatorname{tr}(A^\top A)$ for any matrix $A$.""",
         ),
         "The expected validation error",
         """Bias, variance, and noise that no model can predict. On new inputs the directions would
@@ -177,12 +184,12 @@ with d.suppose():
             equal(
                 E(norm(R[t] * (f + noise)) ** 2),
                 B[t] + sigma**2 * trace(R[t] ** 2),
-                B[t] + sigma**2 * Sum(left ** (2 * t), (i, 1, N)),
+                B[t] + sigma**2 * Sum(r[i, t] ** 2, (i, 1, N)),
             ),
             "The fit misses its own targets by just the share that it has left.",
         ),
         "The expected training error",
-        "Fitting the noise raises the other error but lowers this one, which cannot tell us to stop.",
+        "Fitting the noise lowers this error as it raises the other, so this one never says stop.",
     )
 
 d.section("Why the curve is a U")
@@ -195,17 +202,30 @@ d.settings(
     # The problems below have 1 for their largest eigenvalue.
     subject_to=[chain(0, "<", eps, "<=", 1), sigma >= 0, t <= 10_000, between(n, 1), between(p, 1)],
 )
-later = {t: t + 1}
+a, s = d.scalars("a s")
+with d.suppose(chain(0, "<=", a, "<=", 1)):
+    less = d.step(
+        (a ** (t + 1)) ** 2 * s**2 <= (a**t) ** 2 * s**2,
+        "Powers of a number between 0 and 1 stay there, and fall. Here $s$ is any number.",
+    )
+    more = d.step(
+        sigma**2 * (1 - a ** (t + 1)) ** 2 >= sigma**2 * (1 - a**t) ** 2,
+        "So their distance from 1 grows.",
+    )
 d.step(
-    bias.rhs.subs(later) <= bias.rhs,
-    r"The bias falls: each factor $1 - \epsilon \lambda_i$ lies between 0 and 1.",
+    bias.rhs.subs({t: t + 1}) <= bias.rhs,
+    r"Put $a = 1 - \epsilon \lambda_i$ in each term: the bias falls.",
+    less.at({a: 1 - eps * lam[i], s: c[i]}).for_all(i),
 )
-d.step(variance.rhs.subs(later) >= variance.rhs, "For the same reason the variance rises.")
-r, signal = d.scalar("r", "the share of one direction that is not yet fitted"), d.scalar("s")
+d.step(
+    variance.rhs.subs({t: t + 1}) >= variance.rhs,
+    "And the variance rises.",
+    more.at({a: 1 - eps * lam[i]}).for_all(i),
+)
 with d.suppose(sigma > 0):
     d.step(
-        argmin(r**2 * signal**2 + sigma**2 * (1 - r) ** 2, r) == sigma**2 / (signal**2 + sigma**2),
-        """Take one direction, with signal $s$, of which the share $r$ is left. Training takes $r$
+        argmin(a**2 * s**2 + sigma**2 * (1 - a) ** 2, a) == sigma**2 / (s**2 + sigma**2),
+        """Take one direction, with signal $s$, of which the share $a$ is left. Training takes $a$
         from 1 toward 0, but the best value is above 0, and far above if the signal is weak.""",
     )
 d.pitfall(
@@ -285,14 +305,14 @@ def against_the_procedure(trial: Trial) -> None:
 @d.figure(
     """Left: the two errors, with the step that is kept and the one at which patience runs out.
     Right: the two parts of the validation error that change. Curves are the derived formulas, and
-    dots average 200 real runs with 40 examples and 40 features.""",
+    dots average 1000 real runs with 40 examples and 40 features.""",
     "The training error falls steadily, while the validation error falls and then rises, since "
     "the bias falls and the variance rises.",
 )
 def learning_curves(trial: Trial) -> list[Panel]:
     inputs, truth, known = problem(trial, 40, 40, 30)
-    seen, unseen = truth[:, None] + trial["sigma"] * trial.rng.standard_normal((2, 40, 200))
-    update, start = least_squares_update(inputs, seen, trial["epsilon"]), np.zeros((40, 200))
+    seen, unseen = truth[:, None] + trial["sigma"] * trial.rng.standard_normal((2, 40, 1000))
+    update, start = least_squares_update(inputs, seen, trial["epsilon"]), np.zeros((40, 1000))
     stop = stop_early(
         update,
         lambda at: squared_error(inputs, unseen, at).mean(),
@@ -301,9 +321,9 @@ def learning_curves(trial: Trial) -> list[Panel]:
         trial["p"],
         LIMIT,
     )
-    steps = np.unique(np.geomspace(1, max(500, stop.spent), 50).round().astype(int))
-    some = steps[::4]
-    runs = [train(update, start, count) for count in some]
+    steps = np.unique(np.geomspace(1, max(256, stop.spent), 30).round().astype(int))
+    some = 2 ** np.arange(9)
+    _, *runs = accumulate(np.diff(some, prepend=0), partial(train, update), initial=start)
     centres = [inputs @ run.mean(axis=1, keepdims=True) for run in runs]
 
     def marks(result: Any, colour: int, errors: list[Any]) -> list[Line | Points]:

@@ -1,15 +1,16 @@
 """The slips that people make, as single edits of a term. Each keeps the term's shape."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
+from itertools import chain, combinations
 
 from symreg.errors import InputError
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import size_symbols, substitute, symbols, with_args
+from symreg.terms.walk import rewrite, size_symbols, substitute, subterms, symbols, with_args
 
 TWO = build.number(2)
 SMALLEST_SHOWN = 4  # nodes; a smaller part is shown with its surroundings
@@ -84,8 +85,8 @@ def _transposes(place: Place) -> Iterator[Term]:
     if not term.is_scalar and not (place.parent and place.parent.op is Op.TRANSPOSE):
         yield _flipped(term)
     if term.op is Op.MUL:
-        chain = [k for k, factor in enumerate(term.args) if not factor.is_scalar]
-        for chosen in (*([k] for k in chain), *zip(chain, chain[1:])):
+        arrays = [k for k, factor in enumerate(term.args) if not factor.is_scalar]
+        for chosen in (*([k] for k in arrays), *zip(arrays, arrays[1:])):
             yield from _products(
                 [_flipped(x) if k in chosen else x for k, x in enumerate(term.args)]
             )
@@ -98,6 +99,8 @@ def _signs(place: Place) -> Iterator[Term]:
             yield build.sub(term.args[1].args[0], term.args[0])
         elif place.stands_alone:
             yield _negated(term)
+        if term.op is Op.ADD:
+            yield build.add(*term.args[:-1], _negated(term.args[-1]))
 
 
 def _orders(place: Place) -> Iterator[Term]:
@@ -116,7 +119,7 @@ def _orders(place: Place) -> Iterator[Term]:
     elif (
         term.op in (Op.DIV, Op.KRONECKER, Op.COVARIANCE)
         and term.args[0].shape == term.args[1].shape
-    ):
+    ) or term.op is Op.MEMBER and len(term.args) == 2:
         yield with_args(term, term.args[::-1])
     elif term.op is Op.ENTRY and term.args[0].rows is term.args[0].columns:
         yield with_args(term, (term.args[0], *term.args[:0:-1]))
@@ -148,6 +151,15 @@ def _factors(place: Place) -> Iterator[Term]:
         yield from (_times(TWO, place.term), _over(place.term, TWO))
 
 
+def _operations(place: Place) -> Iterator[Term]:
+    term = place.term
+    if term.op in (Op.SUM, Op.PRODUCT) and term.is_scalar:
+        yield Term(Op.PRODUCT if term.op is Op.SUM else Op.SUM, term.args)
+    elif term.op in (Op.ADD, Op.MUL) and len(term.args) == 2:
+        with suppress(InputError):
+            yield (build.mul if term.op is Op.ADD else build.add)(*term.args)
+
+
 def _powers(place: Place) -> Iterator[Term]:
     term, in_power = place.term, place.parent and place.parent.op is Op.POW
     plain = term.op not in (Op.NUMBER, Op.NEG, Op.POW, Op.IDENTITY)
@@ -165,13 +177,15 @@ def _letters(place: Place) -> Iterator[Term]:
 
 
 def _missing_factors(place: Place) -> Iterator[Term]:
-    if place.stands_alone and place.term.op is not Op.ZEROS and place.term is not build.ZERO:
-        for factor in (
-            *[x for x in place.letters if x.is_scalar],
-            build.number(3),
-            build.number(4),
-        ):
-            yield from (_times(factor, place.term), _over(place.term, factor))
+    term = place.term
+    if place.stands_alone and term.op is not Op.ZEROS and term is not build.ZERO:
+        letters = [x for x in place.letters if x.is_scalar]
+        counts = [
+            x.args[3] for x in subterms(term) if x.op is Op.SUM and x.args[3].free <= term.free
+        ]
+        for factor in dict.fromkeys([*letters, *counts, build.number(3), build.number(4)]):
+            if factor is not build.INFINITY:
+                yield from (_times(factor, term), _over(term, factor))
 
 
 def _functions(place: Place) -> Iterator[Term]:
@@ -186,7 +200,7 @@ def _functions(place: Place) -> Iterator[Term]:
 # The likeliest slips come first.
 SLIPS: tuple[Slip, ...] = (
     *(_transposes, _signs, _orders, _dropped, _numbers),
-    *(_factors, _powers, _letters, _missing_factors, _functions),
+    *(_factors, _powers, _operations, _letters, _missing_factors, _functions),
 )
 
 
@@ -230,11 +244,31 @@ def single_edits(term: Term, letters: Sequence[Term] | None = None) -> Iterator[
         turned = Term(term.op, term.args, sign)
         yield Edit(turned, term, turned)
     seen = {term}
-    for slip in SLIPS:
-        for edit in _applied(slip, term, None, letters):
-            if edit.whole not in seen:
-                seen.add(edit.whole)
-                yield edit
+    once = (edit for slip in SLIPS for edit in _applied(slip, term, None, letters))
+    for edit in chain(once, _repeated_edits(term, letters)):
+        if edit.whole not in seen:
+            seen.add(edit.whole)
+            yield edit
+
+
+def _repeated_edits(term: Term, letters: Sequence[Term]) -> Iterator[Edit]:
+    """One slip, made wherever a part of one side recurs."""
+    if term.op is Op.RELATION:
+        for k in (1, 0):
+            for edit in _repeated_edits(term.args[k], letters):
+                sides = [edit.whole if i == k else side for i, side in enumerate(term.args)]
+                yield Edit(with_args(term, sides), edit.old, edit.new)
+        return
+    uses = Counter(part for whole in subterms(term) for part in whole.args)
+    for old in (part for part, count in uses.items() if count > 1 and part.op not in STATEMENTS):
+        bound = any(whole.op in SCOPE and whole.args[0] is old for whole in subterms(term))
+        for slip in (
+            (_transposes, _signs, _orders, _dropped, _factors, _powers) if not bound else ()
+        ):
+            for new in slip(Place(old, None, letters)):
+                if new.shape == old.shape:
+                    whole = rewrite(term, lambda x, old=old, new=new: new if x is old else x)  # type: ignore[misc]
+                    yield Edit(whole, term, whole)
 
 
 def edits(term: Term, letters: Sequence[Term] | None = None) -> Iterator[Term]:

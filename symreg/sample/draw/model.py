@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from itertools import combinations
 from math import prod
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from gmpy2 import mpq
 
-from symreg.sample.draw import forms
 from symreg.sample.draw.clauses import Clause
 from symreg.sample.draw.declarations import AVERAGES, carrier, law_pattern
 from symreg.sample.draw.dice import SIMPLE
@@ -24,9 +24,9 @@ from symreg.sample.evaluate.laws import LAWS, centred_normal
 from symreg.sample.evaluate.scope import Scope, Truth
 from symreg.sample.evaluate.statements import parts, truth
 from symreg.sample.numbers import matrices
-from symreg.sample.numbers.ball import ONE, ZERO, Number, is_zero
+from symreg.sample.numbers.ball import HALF, ONE, ZERO, Number, is_zero
 from symreg.sample.numbers.formal import Formal, Level, monomials
-from symreg.sample.numbers.functions import sqrt
+from symreg.sample.numbers.functions import FUNCTIONS, sqrt
 from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trouble import NotPolynomial, Rejected, Undefined
 from symreg.terms import Op, Term
@@ -36,9 +36,11 @@ if TYPE_CHECKING:
     from symreg.sample.draw.point import Point
 
 WEIGHTS = ((1, 1), (1, 2), (1, 1, 2), (1, 2, 3), (2, 1, 1), (1, 1, 1, 1), (1, 9), (1, 3, 4))
-# The tempers of free means, and whether free covariances may be other than 0, to try in turn.
-FITS = (("integers", True), ("integers", False), ("small", False), ("zero", False))
+# The temper of free means and the share of free covariances, to try in turn.
+FITS = (("integers", HALF), ("integers", ZERO), ("small", HALF), ("zero", HALF), ("zero", ZERO))
+MEAN, SPREAD = "mean", "covariance"
 
+Terms = dict[tuple[int, ...], Number]
 Cell = tuple[str, tuple[Number, ...], int, int]  # a name, its indices, and an entry
 
 
@@ -60,8 +62,8 @@ class Table:
         if level := self.model.fitting:
             if len(rows) > 2:
                 raise NotPolynomial("only first and second moments can be fitted")
-            means = [level.variable((self, frozenset([row]), "mean")) for row in rows]
-            return prod(means) + (level.variable((self, frozenset(rows), "")) if rows[1:] else ZERO)
+            means = prod(level.variable(_mean(self, row)) for row in rows)
+            return means + level.variable(_spread(self, *rows)) if rows[1:] else means
         return sum(map(prod, zip(self.chances, *map(self.row, rows))), ZERO)
 
     def value(self, result: Number, row: Hashable) -> Number:
@@ -230,46 +232,37 @@ class Model:
                     equations += [terms for gap in gaps if any(terms := monomials(gap, level))]
         self.fitting = None
         self.point.root.known.clear()
-        if equations and not any(self._fit(level, equations, *way) for way in FITS):
+        self.point.budget.spend(len(equations) * len(level.names) // 4)
+        ways = (("zero", ONE), *FITS) if self.point.dice.temper == "ties" else FITS
+        if equations and not any(self._fit(level, equations, *way) for way in ways):
             raise Rejected
 
-    def _fit(
-        self,
-        level: Level,
-        equations: list[dict[tuple[int, ...], Number]],
-        temper: str,
-        tangled: bool,
-    ) -> bool:
+    def _fit(self, level: Level, equations: list[Terms], temper: str, share: Number) -> bool:
         dice, names = self.point.dice, level.names
         rows: dict[Table, list[Hashable]] = defaultdict(list)
-        for table, pair, kind in names:
-            rows[table] += list(pair) if kind else []
-        wished: dict[Hashable, Number] = {}
+        moments: dict[Hashable, Number] = defaultdict(mpq)
+        for table, (row, *_), kind in names:
+            if kind == MEAN:
+                rows[table].append(row)
+                moments[_mean(table, row)] = ZERO if temper == "zero" else dice.number(temper)
+                moments[_spread(table, row, row)] = abs(dice.number("integers")) or ONE
+        if not (
+            _solve(equations, names, moments, MEAN) and _solve(equations, names, moments, SPREAD)
+        ):
+            return False
+        # Free covariances are a share of the smaller variance, which keeps the matrix semidefinite.
+        for table, found in rows.items() if share else ():
+            signs = {row: dice.pick((1, 1, -1)) for row in found}
+            for a, b in combinations(found, 2):
+                smaller = FUNCTIONS["min"](*(moments[_spread(table, x, x)] for x in (a, b)))
+                moments[_spread(table, a, b)] = smaller * share * signs[a] * signs[b]
+        if share and not _solve(equations, names, moments, SPREAD):
+            return False
         for table, found in rows.items():
-            gram = forms.semidefinite(len(found), lambda: dice.number("integers"), len(found))
-            for i, first in enumerate(found):
-                wished[table, frozenset([first]), "mean"] = (
-                    ZERO if temper == "zero" else dice.number(temper)
-                )
-                for j, second in enumerate(found):
-                    wished[table, frozenset([first, second]), ""] = gram[i][j] * (tangled or i == j)
-        values = [wished[name] for name in names]
-        for kind in ("mean", ""):
-            unknown = [k for k, name in enumerate(names) if name[2] == kind]
-            linear = [_linear_row(terms, unknown, values, known=not kind) for terms in equations]
-            solution = matrices.solve_near(
-                [row for row in linear if row], [values[k] for k in unknown]
-            )
-            if solution is None:
-                return False
-            for k, x in zip(unknown, solution[0]):
-                values[k] = x
-        wished.update(zip(names, values))
-        for table, found in rows.items():
-            spread = [[wished[table, frozenset([a, b]), ""] for b in found] for a in found]
+            spread = [[moments[_spread(table, a, b)] for b in found] for a in found]
             if (factors := matrices.factor_semidefinite(spread)) is None:
                 return False
-            table.rebuild({row: wished[table, frozenset([row]), "mean"] for row in found}, *factors)
+            table.rebuild({row: moments[_mean(table, row)] for row in found}, *factors)
         return True
 
 
@@ -282,17 +275,30 @@ def _beside(statement: Term, piece: Term) -> list[Term]:
     )
 
 
-def _linear_row(
-    terms: dict[tuple[int, ...], Number], unknown: list[int], values: Vector, known: bool
-) -> Vector | None:
-    """The equation as a row in the unknown variables. The others have their values, if `known`."""
-    places = {k: place for place, k in enumerate(unknown)}
-    row = [ZERO] * (len(unknown) + 1)
-    for monomial, c in terms.items():
-        inside = [places[k] for k in monomial if k in places]
-        if len(inside) > 1 or (not known and len(inside) < len(monomial)):
-            return None
-        row[inside[0] if inside else -1] += prod(
-            [values[k] for k in monomial if k not in places], start=c
-        )
-    return row
+def _mean(table: Table, row: Hashable) -> Hashable:
+    return table, frozenset([row]), MEAN
+
+
+def _spread(table: Table, *rows: Hashable) -> Hashable:
+    return table, frozenset(rows), SPREAD
+
+
+def _solve(equations: list[Terms], names: list[Any], moments: dict[Any, Number], kind: str) -> bool:
+    """Changes the moments of one kind so that the equations which are linear in them hold."""
+    unknown = [name for name in names if name[2] == kind]
+    places = {name: place for place, name in enumerate(unknown)}
+    rows = []
+    for terms in equations:
+        row = [ZERO] * (len(unknown) + 1)
+        for monomial, c in terms.items():
+            inside = [places[names[k]] for k in monomial if names[k] in places]
+            others = [moments[names[k]] for k in monomial if names[k] not in places]
+            # The means come first, and cannot lean on covariances that are still to be found.
+            if len(inside) > 1 or (others and kind == MEAN):
+                break
+            row[inside[0] if inside else -1] += prod(others, start=c)
+        else:
+            rows.append(row)
+    solution = matrices.solve_near(rows, [moments[name] for name in unknown])
+    moments.update(zip(unknown, solution[0] if solution else ()))
+    return solution is not None

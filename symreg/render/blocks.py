@@ -29,6 +29,13 @@ class Heading(Block):
 
 
 @dataclass(frozen=True)
+class Resumption(Block):
+    """A section's own prose goes on after a derivation."""
+
+    title: str
+
+
+@dataclass(frozen=True)
 class Paragraph(Block):
     text: str
 

@@ -1,6 +1,7 @@
 """Drawing one panel of a figure, as SVG or PDF. The same panel gives the same bytes."""
 
 import io
+import math
 import re
 import warnings
 from functools import cache
@@ -13,7 +14,7 @@ from matplotlib.mathtext import MathTextParser
 
 from symreg.render.prose import typeset
 from symreg.script.figure import Contours, Landmark, Line, Mark, Panel, Points, Rule
-from symreg.show import plain
+from symreg.show import plain, plain_prose
 
 # After Okabe and Ito: distinct under colour blindness.
 PALETTE = ("#0072b2", "#d55e00", "#009e73", "#aa4499", "#b8860b", "#56b4e9", "#555555")
@@ -105,12 +106,12 @@ def _legend(axes: Axes, size: tuple[float, float]) -> None:
     """Below the axes, where it hides nothing."""
     _, labels = axes.get_legend_handles_labels()
     if labels:
-        letters = max(len(re.sub(r"\\[A-Za-z]+|[${}^_]", "x", plain(label))) for label in labels)
-        columns = max(1, min(len(labels), int((size[0] + 0.4) / (0.5 + 0.062 * letters))))
+        inches = 0.45 + 0.06 * max(len(plain_prose(label)) for label in labels)
+        rows = math.ceil(len(labels) / max(1, (size[0] + 0.4) // inches))
         axes.legend(
             loc="upper center",
             bbox_to_anchor=(0.5, -0.45 / size[1]),
-            ncols=columns,
+            ncols=math.ceil(len(labels) / rows),
             frameon=False,
             borderaxespad=0,
             columnspacing=1.2,

@@ -22,7 +22,7 @@ RESET = Directives(("reset",))
 
 def handout(outline: Outline, records: Mapping[Path, Record], slides: bool = False) -> Handout:
     used = [records[script] for script in outline.scripts]
-    writer = _Writer(outline.title != "")
+    writer = _Writer(outline.title)
     for section in outline.sections:
         writer.section(section, [records[script] for script in section.scripts], slides)
     present = {step.status for record in used for step in record.steps}
@@ -43,8 +43,8 @@ def slug(name: str) -> str:
 
 
 class _Writer:
-    def __init__(self, lecture: bool) -> None:
-        self.lecture = lecture
+    def __init__(self, title: str) -> None:
+        self.title, self.lecture = title, title != ""
         self.blocks: list[Block] = []
         self.failures: list[Heading] = []
         self.anchors: set[str] = set()
@@ -63,6 +63,10 @@ class _Writer:
             self.parts, self.equations = count(1), count(1)
             anchor = self.anchor(f"section-{self.sections}")
             self.blocks.append(Heading(1, str(self.sections), section.title, anchor))
+            self.title = section.title
+        elif self.steps and (section.prose or section.points or section.table):
+            self.blocks.append(blocks.Resumption(self.title))
+        self.steps = {}
         self.blocks += [RESET] * self.lecture
         if slides and section.points:
             self.blocks.append(blocks.Bullets(section.points))

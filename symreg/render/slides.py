@@ -16,6 +16,7 @@ from symreg.render.blocks import (
     Outcome,
     Paragraph,
     Picture,
+    Resumption,
     Table,
     Trap,
 )
@@ -24,7 +25,8 @@ from symreg.show import plain_prose
 ROOM = 31.0  # em for a formula beside its number
 LINES = 15.0  # of text on a slide
 LETTERS = 82  # in a line
-ROWS = {"notation": 11, "checks": 8, "lecture": 5}
+ROWS = {"notation": 14, "checks": 8, "lecture": 7}
+ROW_HEIGHTS = {"notation": 0.85, "checks": 1.4, "lecture": 1.4}
 
 
 @dataclass
@@ -43,6 +45,9 @@ def slides(blocks: Iterable[Block], title: str) -> list[Slide]:
         if isinstance(block, Heading):
             numbered = Slide(block.title, opens=block)
             deck.append(numbered if block.number else Slide(last.title, block.title))
+            used = 0.0
+        elif isinstance(block, Resumption):
+            deck.append(Slide(block.title))
             used = 0.0
         elif used and needed and used + needed > LINES:
             deck.append(Slide(last.title, last.subtitle, [block]))
@@ -100,7 +105,7 @@ def _height(block: Block) -> float:
             finding = _lines(block.finding) + block.finding.count(r"\begin") / 2
             return 2 + _formula(block.latex) + finding + sum(map(_height, block.explanation))
         case Table():
-            return 3 + len(block.rows) * LINES / (ROWS[block.role] + 3)
+            return 2 + _lines(block.caption) + len(block.rows) * ROW_HEIGHTS[block.role]
     return LINES if isinstance(block, Picture) else 0.0
 
 
@@ -110,4 +115,4 @@ def _lines(prose: str) -> int:
 
 def _formula(source: str) -> float:
     rows = breaking.aligned(source, ROOM).split(r"\\")
-    return 1 + sum(2.3 if re.search(r"\\(frac|sum|prod|int|lim)", row) else 1.2 for row in rows)
+    return 0.7 + sum(2.2 if re.search(r"\\(frac|sum|prod|int|lim)", row) else 1.1 for row in rows)

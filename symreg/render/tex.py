@@ -15,6 +15,7 @@ from symreg.render import breaking
 from symreg.render.blocks import Table
 from symreg.render.prose import mathml, typeset
 from symreg.show import plain_prose
+from symreg.show.source import INLINE_MATHS
 from symreg.show.unicode import LETTERS, LOWERED, RAISED, SIGNS
 
 ESCAPES = {sign: "\\" + sign for sign in "&%$#_{}"} | {sign: f"{{{sign}}}" for sign in "[]*"}
@@ -31,7 +32,7 @@ CHARACTERS |= {small: f"{{}}^{{{CHARACTERS.get(c, c)}}}" for c, small in RAISED.
 CHARACTERS |= _LATIN_LOOKALIKES | {"ℝ": r"\mathbb{R}", "√": r"\surd", "′": r"{}^\prime"}
 CHARACTERS |= {"\u2009": r"\,", "\u202f": r"\,"}
 
-LETTERS_IN_A_LINE = 88  # of a table
+TABLE_WIDTH, GUTTER = 43.0, 1.4  # em
 TIMEOUT_SECONDS = 300
 
 
@@ -71,12 +72,18 @@ def columns(table: Table) -> str:
     """Paragraph columns: each has room for its longest word, and the rest goes where text wraps."""
     least, wanted = [], []
     for cells in zip(table.header, *table.rows):
-        texts = [plain_prose(cell) for cell in cells]
-        least.append(4 + max(len(word) for text in texts for word in [*text.split(), ""]))
-        wanted.append(max(4 + max(map(len, texts)) - least[-1], 1))
-    spare = max(LETTERS_IN_A_LINE - sum(least), 0)
+        widths = [_word_widths(cell) for cell in cells]
+        least.append(GUTTER + max(max(line, default=0) for line in widths))
+        wanted.append(max(GUTTER + max(map(sum, widths)) - least[-1], 0.2))
+    spare = max(TABLE_WIDTH - sum(least), 0)
     shares = [floor + spare * more / sum(wanted) for floor, more in zip(least, wanted)]
     return "".join(f"P{{{share / sum(shares) - 0.0005:.3f}}}" for share in shares)
+
+
+def _word_widths(text: str) -> list[float]:
+    parts = INLINE_MATHS.split(text)
+    in_letters = [len(word) for part in parts[::2] for word in part.split()]
+    return [0.52 * count + 0.3 for count in in_letters] + list(map(breaking.width, parts[1::2]))
 
 
 def characters(body: str) -> list[tuple[str, str, str]]:

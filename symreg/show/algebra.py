@@ -28,6 +28,7 @@ FENCES = {"abs": "vert", "floor": "floor", "ceil": "ceil"}
 TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 OPERATORS = {Op.TRACE: "tr", Op.DET: "det", Op.DIAG: "diag", Op.DIAGONAL: "diag", Op.VEC: "vec"}
 OPERATORS |= {Op.VARIANCE: "Var", Op.COVARIANCE: "Cov"}
+_SMALL_SUMMAND = re.compile(r"(?<= [-+] )\\frac\{(\\?\w+)\}\{(\\?\w+)\}(?=$| [-+] |\\right\))")
 
 
 def _number(term: Term) -> str | Piece:
@@ -73,12 +74,18 @@ def _product(term: Term) -> Piece:
     for before, factor in zip(factors, factors[1:]):
         # 2 · 3 is not 23, and 2 · ½ is not two and a half.
         mixed = before[-1].isdigit() and before[0].isdigit() and factor.startswith(r"\frac")
-        source += (r" \cdot " if factor[0].isdigit() or mixed else " ") + factor
+        ones = before[-1].isdigit() and factor.startswith(r"\mathbf{1}")
+        source += (r" \cdot " if factor[0].isdigit() or mixed or ones else " ") + factor
     return Piece(source, last.level if open_end else Level.PRODUCT)
 
 
 def fraction(top: str, bottom: str) -> Piece:
     return Piece(rf"\frac{{{top}}}{{{bottom}}}", Level.FACTOR)
+
+
+def _quotient(term: Term) -> Piece:
+    """Within a fraction, a summand such as λ/α goes on one line, where it stays legible."""
+    return fraction(*(_SMALL_SUMMAND.sub(r"\1/\2", latex(side)) for side in term.args))
 
 
 def slashed(term: Term) -> str:
@@ -212,7 +219,7 @@ LAYOUTS |= {
     Op.ADD: _sum,
     Op.NEG: lambda t: Piece("-" + within(t.args[0], Level.GREEDY), Level.NEGATIVE),
     Op.MUL: _product,
-    Op.DIV: lambda t: fraction(*map(latex, t.args)),
+    Op.DIV: _quotient,
     Op.POW: _power,
     Op.FUNCTION: _function,
     Op.CASES: _cases,

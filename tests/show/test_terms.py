@@ -85,6 +85,9 @@ TEXT = {
 
 others = b.cases((entry(w, j), relation(j, "!=", i)), (ZERO, TRUE))
 LATEX = {
+    r"2 \cdot \mathbf{1}": mul(two, b.ones(w.shape)),
+    r"\frac{1 + a/c}{x}": div(add(ONE, div(a, c)), x),
+    r"x > 0 \text{ and } 0 < a": b.all_of(positive, relation(ZERO, "<", a)),
     r"(H + \alpha I)^{-1} H w^*": TEXT["(H + αI)⁻¹Hw*"],
     r"\left(\frac{a}{c}\right)^2": TEXT["(a/c)²"],
     r"H^{-1/2}": power(H, neg(half)),

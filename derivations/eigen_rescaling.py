@@ -20,8 +20,10 @@ from symreg.script import (
     between,
     equal,
     identity,
+    let,
     oo,
     sign,
+    unit,
 )
 from symreg.solvers.descent import decayed_minimum
 from symreg.solvers.problems import bowl, bowls
@@ -119,6 +121,7 @@ d.pitfall(
     weak == w_star,
     """That needs an invertible $H$. A network with more weights than examples has many flat
     directions, and the part of $w^*$ along them never comes back.""",
+    on=[let(Lambda, unit(1, n) * unit(1, n).T)],
 )
 
 

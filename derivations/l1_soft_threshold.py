@@ -143,21 +143,36 @@ threshold = d.result(
 )
 
 d.section("It is the global minimum")
-w_tilde = d.family(r"\tilde{w}_{#}", "the $i$-th weight under the penalty")
+w_tilde = d.vector(r"\tilde{w}", n, "the best weights with the penalty")
+s = d.scalar("s", "the thresholded weight")
+d.define(s, soft, "Give that value a name.")
 margin = d.step(
-    phi(u) >= phi(soft) + half * h * (u - soft) ** 2,
-    "In each of the cases, moving away from the threshold costs at least a parabola.",
+    phi(u) >= phi(s) + half * h * (u - s) ** 2,
+    "In each of the three cases, moving away from it costs at least a parabola.",
 )
-d.define(w_tilde[i], soft.subs(entries), "Threshold every weight.")
+d.define(w_tilde, Sum(soft.subs(entries) * unit(i, n), (i, 1, n)), "Threshold every weight.")
 cost, best_cost = one.subs(entries), one.subs(entries | {u: w_tilde[i]})
 distance = half * H[i, i] * (w[i] - w_tilde[i]) ** 2
 with d.suppose(between(i, 1, n)):
-    each = d.step(cost >= best_cost + distance, "So it is for each term.", margin.at(entries))
+    entry = d.step(w_tilde[i] == soft.subs(entries), "This is one entry.")
+    each = d.step(
+        cost >= best_cost + distance, "The bound holds for it.", [entry, margin.at(entries)]
+    )
+summed = d.step(
+    Sum(cost, (i, 1, n)) >= Sum(best_cost + distance, (i, 1, n)), "Add them up.", each.for_all(i)
+)
 d.step(
-    J_tilde(w) >= J(w_star) + Sum(best_cost + distance, (i, 1, n)),
-    r"""Add them up. The squares vanish only at $w = \tilde{w}$, so every other $w$ costs more. With
-    a Hessian that is not diagonal the weights interact, and there is no such formula.""",
-    [separated, each.for_all(i)],
+    J_tilde(w) >= J_tilde(w_tilde) + Sum(distance, (i, 1, n)),
+    r"The squares vanish only at $w = \tilde{w}$, so every other $w$ costs more.",
+    [summed, separated, separated.at({w: w_tilde})],
+)
+weights = d.result(
+    "weights",
+    entry,
+    "The weights under the $L^1$ penalty",
+    """Weights that matter little to the loss are removed, and the rest all shrink. With a Hessian
+    that is not diagonal the weights interact and there is no such formula, but solvers apply this
+    one to each coordinate in turn.""",
 )
 
 
@@ -180,7 +195,7 @@ def against_differences(trial: Trial) -> None:
         )
 
 
-@d.check(threshold)
+@d.check(threshold, weights)
 def against_bisection(trial: Trial) -> None:
     strength = trial["alpha"]
     for label, size, condition in [
@@ -196,6 +211,9 @@ def against_bisection(trial: Trial) -> None:
         found = separable(curvatures, centre, strength)
         formula = threshold.evaluate(u_star=centre, h=curvatures, alpha=strength)
         trial.compare(f"soft threshold, {label}", formula, found, scale=bound)
+        known = {"w_star": centre, "H": np.diag(curvatures), "alpha": strength}
+        formula = [weights.evaluate(known, i=k + 1) for k in range(size)]
+        trial.compare(f"all weights, {label}", formula, found, scale=bound)
 
 
 @d.figure(

@@ -122,7 +122,7 @@ d.pitfall(
     f(x0 - eps * g) == predicted,
     r"""The two sides differ by $O(\epsilon^3)$. That is small only for a small step, and zero for
     every step only in special cases such as the next one.""",
-    on=[let(f(x), (x.T * x) ** 2)],
+    on=[let(f(x), (x.T * x) ** 2), eps > 0],
 )
 with d.suppose(let(f(x), half * x.T * A * x + b.T * x + c)):
     d.step(f(x0 - eps * g) == predicted, "A quadratic has no third derivative, so nothing is lost.")

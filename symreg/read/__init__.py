@@ -1,13 +1,12 @@
 """LaTeX formulas and assumptions, read into terms and claims.
 
 The stages, in order:
-- `tokens` drops decoration, by the tables in `spellings`;
-- `display` cuts a display into sides, and `parser` and `marks` make each a shapeless tree;
-- `scope` keeps the assumptions as such trees;
-- `calls`, `grouping` and `binders` settle what is a function and how far each operator reaches;
-- `usage` and `kinds` guess what was not declared;
-- `symbols`, `algebra`, `functions`, `calculus` and `statements` build the terms;
-- `reading` runs the last three stages again with other `choices` until the shapes fit.
+- `grammar` makes a shapeless tree of each side that `display` has cut out, by the tables in
+  `vocabulary`; a `scope` keeps the assumptions as such trees;
+- `structure` settles what is a function and how far each operator reaches;
+- `inference` guesses what was not declared;
+- `meaning` builds the terms;
+- `reading` runs the last three again with other `choices` until the shapes fit.
 """
 
 from symreg.read.choices import Doubt
@@ -19,7 +18,21 @@ from symreg.read.scope import Scope
 from symreg.read.syntax import FormulaError, Misfit
 
 __all__ = [
-    *("Chain", "Doubt", "Formula", "FormulaError", "Head", "Misfit", "Reader", "Reading"),
-    *("Scope", "Sign", "claim_reader", "facts_about", "parse", "read", "readings", "related"),
+    "Chain",
+    "Doubt",
+    "Formula",
+    "FormulaError",
+    "Head",
+    "Misfit",
+    "Reader",
+    "Reading",
+    "Scope",
+    "Sign",
+    "claim_reader",
+    "facts_about",
+    "parse",
+    "read",
+    "readings",
+    "related",
     "split",
 ]

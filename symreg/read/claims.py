@@ -7,7 +7,8 @@ from dataclasses import replace
 from symreg.read import names
 from symreg.read.display import parse
 from symreg.read.reading import Reader, Reading
-from symreg.read.scope import Scope, listed
+from symreg.read.scope import Scope, listed, stems_in
+from symreg.read.structure.binders import EXTREMA
 from symreg.read.syntax import FormulaError, Node, joined, walk
 from symreg.terms import Claim, Term
 from symreg.terms.sizes import describe
@@ -74,9 +75,10 @@ def _is_bound(tree: Node) -> bool:
 
 def _refuse_constraint(claim: Node, condition: Node) -> None:
     """A condition on the variable of a min is no assumption about the whole claim."""
-    mentioned = {node.data for node in walk(condition) if node.kind == "name"}
-    for node in walk(claim):
-        if node.kind == "sub" and node.args[0].is_a("operator", "min", "max", "argmin", "argmax"):
-            if node.args[1].kind == "name" and node.args[1].data in mentioned:
-                if not condition.is_a("chain", ("in",)):
-                    raise FormulaError("put this constraint under the min or max", condition.at)
+    variables = {
+        node.args[1].data
+        for node in walk(claim)
+        if node.kind == "sub" and node.args[0].is_a("operator", *EXTREMA)
+    }
+    if variables & stems_in(condition) and not condition.is_a("chain", ("in",)):
+        raise FormulaError("put this constraint under the min or max", condition.at)

@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from symreg.read.formula import Formula
-from symreg.read.parser import parse_tokens
-from symreg.read.spellings import CLOSING, OPENING
+from symreg.read.grammar.parser import parse_tokens
+from symreg.read.grammar.tokens import Token, tokenize
 from symreg.read.syntax import FormulaError, Node, Place
-from symreg.read.tokens import Token, tokenize
+from symreg.read.vocabulary.spellings import CLOSING, OPENING, words
 
 _LAYOUT = ("row", "&", "quad")
 _LINKS = ("+", "-", "infix", "sign", "=>", "<=>")
-_CONDITIONS = frozenset("where for forall if with when whenever such subject given since".split())
+_CONDITIONS = words("where for forall if with when whenever such subject given since")
 _JOINTS = {",": ",", ";": ",", ".": ",", ":": ",", "=>": "=>", "<=>": "<=>", "break": ","}
 
 

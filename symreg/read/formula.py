@@ -6,11 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from symreg.read import names
-from symreg.read.binders import free_names
-from symreg.read.calls import Callers, word_at
 from symreg.read.choices import Choices
-from symreg.read.grouping import grouped
-from symreg.read.marks import is_index_letter, marked, renamed
+from symreg.read.grammar.marks import is_index_letter, marked, renamed
+from symreg.read.structure.binders import free_names
+from symreg.read.structure.calls import Callers, word_at
+from symreg.read.structure.grouping import grouped
 from symreg.read.syntax import FormulaError, Node, Place, walk
 
 _NEVER_DEFINED = (r"\mathbf{1}", r"\mathbf{0}", r"\mathbb{1}")

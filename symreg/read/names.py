@@ -7,13 +7,13 @@ has # for each index, such as x_{#}.
 import re
 from functools import lru_cache
 
-from symreg.read.spellings import GREEK
 from symreg.read.syntax import Node
+from symreg.read.vocabulary.spellings import GREEK
 
 _PARTS = re.compile(
     r"(?P<accents>(?:\\(?:hat|tilde|bar|vec|dot|ddot|check|breve)\{)*)"
     r"(?:(?P<font>\\(?:mathbf|boldsymbol|mathbb|mathcal|mathfrak|operatorname))\{(?P<set>[^{}]*)\}"
-    r"|(?P<letter>\\[A-Za-z]+|.))(?P<rest>.*)",
+    r"|(?P<letter>\\[A-Za-z]+|.?))(?P<rest>.*)",
     re.DOTALL,
 )
 _BOLD = (r"\mathbf", r"\boldsymbol")

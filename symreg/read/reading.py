@@ -7,14 +7,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from symreg.read import algebra, calculus, functions, implied, names, statements, symbols
-from symreg.read.calls import A_FUNCTION, Callers
+from symreg.read import names
 from symreg.read.choices import Choice, Choices, Doubt, Picks
-from symreg.read.context import Clash, Context, Findings
 from symreg.read.formula import Formula
-from symreg.read.grouping import grouped
-from symreg.read.kinds import S
+from symreg.read.inference.kinds import S
+from symreg.read.meaning import RULES, implied
+from symreg.read.meaning.assumptions import assumed
+from symreg.read.meaning.context import Clash, Context, Findings
 from symreg.read.scope import Scope, Statement, stems_in
+from symreg.read.structure.calls import A_FUNCTION
 from symreg.read.syntax import TOO_DEEP, FormulaError, Misfit, Node, walk
 from symreg.terms import ONE, Claim, Op, Term, build
 from symreg.terms.sizes import describe
@@ -23,7 +24,6 @@ from symreg.terms.walk import conjuncts, size_symbols, subterms
 MAX_ATTEMPTS = 60  # at making the shapes fit
 MAX_STEPS = 60_000  # nodes that those attempts may build, together
 MAX_READINGS = 24
-_RULES = {**symbols.RULES, **algebra.RULES, **functions.RULES, **calculus.RULES, **statements.RULES}
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,10 @@ class Reader:
         steps = 0
         while queue and len(failures) < MAX_ATTEMPTS and steps < MAX_STEPS:
             stalls, _, reached, _, picks = heapq.heappop(queue)
-            context = None
             try:
-                context = self._context(picks)
+                context = Context(RULES, self.scope, picks, self.trees, self.statements)
                 return self._attempt(context)
             except Clash as clash:
-                assert context
                 failures.append((clash, context))
                 steps += context.progress
             except FormulaError:
@@ -84,16 +82,17 @@ class Reader:
                 if frozenset(other.items()) not in seen:
                     seen.add(frozenset(other.items()))
                     heapq.heappush(queue, (stalls, len(other), -context.progress, len(seen), other))
-        clash, context = max(failures, key=lambda failure: failure[1].progress)
-        raise _explained(*(failures[0] if _is_certain(*failures[0]) else (clash, context)))
+        furthest = max(failures, key=lambda failure: failure[1].progress)
+        raise _explained(*(failures[0] if _is_certain(*failures[0]) else furthest))
 
     def _neighbours(self, choices: Choices, picks: Picks) -> Iterator[Picks]:
-        made = sorted(reversed(choices.made.items()), key=lambda c: c[0].doubt is Doubt.SHAPE)
-        for choice, taken in made:
+        """Each single change: conventions before shapes, and the latest choices first."""
+        latest = list(reversed(choices.made))
+        for choice in sorted(latest, key=lambda choice: choice.doubt is Doubt.SHAPE):
             # An unknown function would make any shapes fit, so none is invented for that.
-            others = [other for other in choice.options if other not in (taken, A_FUNCTION)]
+            excluded = choices.made[choice], A_FUNCTION
             if choice not in picks and not (self.strict and choice.doubt is Doubt.LENIENT):
-                yield from ({**picks, choice: other} for other in others)
+                yield from ({**picks, choice: o} for o in choice.options if o not in excluded)
 
     def others(self, first: Reading, *doubts: Doubt) -> Iterator[Reading]:
         """The readings that differ from `first` in one or two choices of these kinds."""
@@ -123,36 +122,21 @@ class Reader:
         generic = names.in_font(name, "").partition("_")[0] in ("f", "g", "h")
         return not (generic or self.scope.is_declared(name) or self.scope.is_function(name))
 
-    def _context(self, picks: Picks) -> Context:
-        choices = Choices(picks)
-        trees = [*self.trees, *(statement.tree for statement in self.statements)]
-        callers = Callers(trees, self.scope, choices)
-        goals = [grouped(tree, callers) for tree in self.trees]
-        assumptions: dict[Node, Node | FormulaError] = {}
-        for statement in self.statements:
-            try:
-                assumptions[statement.tree] = grouped(statement.tree, callers)
-            except FormulaError as error:
-                if self.strict:
-                    raise
-                assumptions[statement.tree] = error
-        return Context(_RULES, self.scope, choices, goals, assumptions)
-
     def _attempt(self, context: Context) -> Reading:
         """A first pass fixes the sizes that are open; a second builds the terms with them."""
         while True:
             # A definition such as p_i = ... must be known before p is written out.
             for statement in self.statements:
                 if _defines_entries(context, statement):
-                    statements.assumed(context, statement)
-            terms = [context.meaning(tree) for tree in context.trees[: len(self.trees)]]
+                    assumed(context, statement)
+            terms = [context.meaning(tree) for tree in context.goals]
             self._assume(context)
             if not context.sizes.unsettled:
                 break
             taken = context.usage.occurrences.keys() | context.usage.sizes
             context.sizes.settle(_size_letters(context), taken)
             context.found = Findings()
-        unsaid = context.blaming(context.trees[0], lambda *_: implied.facts(context, terms))
+        unsaid = implied.facts(context, terms)
         found = context.found
         facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
         bounded = [fact for fact in facts if fact.op is Op.RELATION and fact.data[0] in "<>"]
@@ -168,7 +152,7 @@ class Reader:
         while ready := [s for s in waiting if self.strict or _is_reached(context, s)]:
             waiting = [statement for statement in waiting if statement not in ready]
             for statement in ready:
-                statements.assumed(context, statement)
+                assumed(context, statement)
 
 
 def _defines_entries(context: Context, statement: Statement) -> bool:
@@ -193,9 +177,13 @@ def _size_letters(context: Context) -> list[Term]:
     for letter in letters:
         said = [s.tree for s in scope.about([letter]) if letter in s.subjects]
         whole = all(tree.kind == "chain" and tree.args[1].data == r"\mathbb{N}" for tree in said)
-        if letter in usage.bare and letter not in taken | usage.sizes and whole:
-            if context.found.guessed.get(letter, ONE).is_scalar:
-                return [build.symbol(letter)]
+        if (
+            letter in usage.bare
+            and letter not in taken | usage.sizes
+            and whole
+            and context.found.guessed.get(letter, ONE).is_scalar
+        ):
+            return [build.symbol(letter)]
     return []
 
 

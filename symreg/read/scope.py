@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from symreg.read import names, qualities
-from symreg.read.binders import shifted
-from symreg.read.calls import peeled
+from symreg.read import names
 from symreg.read.display import parse
 from symreg.read.formula import Formula, Head, head_of, plain_symbol, words_called
-from symreg.read.spellings import SPACES
+from symreg.read.structure.binders import shifted
+from symreg.read.structure.calls import peeled
 from symreg.read.syntax import FormulaError, Node, spanning, unwrapped, walk, whole_number
+from symreg.read.vocabulary import qualities
+from symreg.read.vocabulary.spellings import SPACES
 
 _DEFINING = ("=", ":=", "equiv")
 _ASSERTIONS = ("chain", "quality", "signature", "or", "not", "implies", "iff", "forall", "where")

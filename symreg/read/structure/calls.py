@@ -10,9 +10,9 @@ from typing import Protocol
 
 from symreg.read import names
 from symreg.read.choices import Choices, Doubt
-from symreg.read.library import LIBRARY
-from symreg.read.marks import offset, renamed
+from symreg.read.grammar.marks import offset, renamed
 from symreg.read.syntax import FormulaError, Node, walk, whole_number
+from symreg.read.vocabulary.library import LIBRARY
 
 A_FUNCTION = "a function"
 POSTFIXES = ("sub", "sup", "transpose", "prime", "dagger", "factorial")

@@ -3,16 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from symreg.read import names, symbols
-from symreg.read.binders import free_names
+from symreg.read import names
 from symreg.read.choices import Doubt
-from symreg.read.context import Context
-from symreg.read.functions import Function
-from symreg.read.marks import is_index_letter
+from symreg.read.grammar.marks import is_index_letter
+from symreg.read.meaning import symbols
+from symreg.read.meaning.context import Context, Rule
+from symreg.read.meaning.functions import Function
+from symreg.read.meaning.indices import count
+from symreg.read.structure.binders import free_names
 from symreg.read.syntax import FormulaError, Node, unwrapped, walk
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import TRUE, ZERO
-from symreg.terms.walk import fresh, rewrite, substitute, subterms, symbols as symbols_in
+from symreg.terms.walk import fresh, rewrite, substitute, subterms
+from symreg.terms.walk import symbols as symbols_in
 
 _USUAL_VARIABLES = (("w", r"\theta", r"\beta"), ("x",))
 _EXTREMA = {"min": Op.MINIMUM, "inf": Op.MINIMUM, "max": Op.MAXIMUM, "sup": Op.MAXIMUM}
@@ -36,9 +39,12 @@ def _derivative(context: Context, node: Node) -> Term:
 
 def _as_call(context: Context, node: Node) -> Node:
     inner = unwrapped(node)
-    if inner.kind == "name" and inner.data not in context.local:
-        if context.scope.is_function(inner.data) or inner.data in context.usage.calls:
-            return symbols.at_parameters(context, inner)
+    if (
+        inner.kind == "name"
+        and inner.data not in context.local
+        and (context.scope.is_function(inner.data) or inner.data in context.usage.calls)
+    ):
+        return symbols.at_parameters(context, inner)
     return node
 
 
@@ -74,9 +80,12 @@ def _at_a_point(context: Context, call: Node, variables: list[Node], order: int)
     depends = variable in context.expanded(arguments[place]).free
     if depends or variable.op is not Op.SYMBOL:
         return None
-    if variable.shape != arguments[place].shape and not context.sizes.unsettled:
-        if context.scope.is_declared(name):
-            return None
+    if (
+        variable.shape != arguments[place].shape
+        and not context.sizes.unsettled
+        and context.scope.is_declared(name)
+    ):
+        return None
     context.alike([variable, arguments[place]])
     return function.slope(arguments, place, len(variables))
 
@@ -269,7 +278,7 @@ def _indexed(context: Context, node: Node) -> Term:
         raise FormulaError(f"say which values {letter.at.text} takes", letter.at)
     start = ONE if first.kind == "none" else context.term(first)
     end = None if last.kind == "none" else context.term(last)
-    symbols.count(context, start, end or ONE)
+    count(context, start, end or ONE)
     with running(context, letter, start, end) as index:
         term = context.term(body)
         if condition.kind != "none":
@@ -299,7 +308,7 @@ def _bound(context: Context, node: Node, scalar: bool) -> Iterator[Term]:
 def _integral(context: Context, node: Node) -> Term:
     if node.data == "indefinite":
         name = names.stem(node.args[0])
-        if any(name in free_names(tree) for tree in context.trees[:1]):
+        if any(name in free_names(tree) for tree in context.goals):
             raise FormulaError("an integral needs its limits", node.at)
         context.note("an integral without limits is over all real numbers")
     low, high = context.terms(node.args[2:])
@@ -331,7 +340,7 @@ def _extremum(context: Context, node: Node) -> Term:
     return build.extremum(_EXTREMA[node.data], context.sizes.current(variable), term, domain)
 
 
-RULES = {
+RULES: dict[str, Rule] = {
     "derivative": _derivative,
     "located": _located,
     "at": lambda context, node: _evaluated(context, *node.args),

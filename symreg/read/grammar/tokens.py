@@ -6,8 +6,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from symreg.read import names
-from symreg.read import spellings as known
 from symreg.read.syntax import MAX_LENGTH, MAX_NESTING, TOO_DEEP, FormulaError, Place
+from symreg.read.vocabulary import spellings as known
 
 
 class Token(NamedTuple):
@@ -88,11 +88,11 @@ class _Scanner:
         while True:
             text, start = self.lexeme()
             if text == "}" and opened is not None:
-                return
+                return None
             if not text:
                 if opened is not None:
                     self.tokens.append(Token("unknown", "{", opened, opened + 1))
-                return
+                return None
             if text in known.SWITCHES:
                 word = re.compile(r"\s*([A-Za-z]{2,})\s*(?=\})").match(self.source, self.position)
                 if word and known.SWITCHES[text] == "upright":
@@ -215,6 +215,7 @@ class _Scanner:
                 return self.word(text, start) if called else self.emit("word", lower, start)
         for offset, letter in enumerate(text, start):
             self.tokens.append(Token("name", letter, offset, offset + 1))
+        return None
 
     def is_prose(self, text: str, start: int) -> bool:
         if len(text) > 2:
@@ -403,8 +404,10 @@ class _Scanner:
             self.emit("operator", "sqrt", start)
         elif form == "<fraction>":
             top, _, bottom = plain.partition("⁄")
-            for kind, part in zip("frac { number } { number }".split(), f"..{top}..{bottom}."):
-                self.emit(kind, part, start)
+            self.emit("frac", text, start)
+            for part in (top, bottom):
+                for kind in ("{", "number", "}"):
+                    self.emit(kind, part, start)
         elif plain != text:
             first = len(self.tokens)
             for character in plain:

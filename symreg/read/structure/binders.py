@@ -6,7 +6,7 @@ bigsum (then first, last, condition), extremum (then domain), limit (then point)
 """
 
 from symreg.read import names
-from symreg.read.marks import is_index_letter
+from symreg.read.grammar.marks import is_index_letter
 from symreg.read.syntax import FormulaError, Node, joined, spanning, unwrapped, walk
 
 BINDERS = ("bigsum", "extremum", "limit", "integral", "spread")

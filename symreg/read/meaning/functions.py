@@ -1,176 +1,28 @@
-"""The meaning of named operators, and of calls to defined and unspecified functions."""
+"""The meaning of calls to defined and unspecified functions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
-from symreg.read import names, symbols
-from symreg.read.algebra import arranged, counter, entrywise
-from symreg.read.calls import STATEMENTS, Callers
-from symreg.read.choices import Choices, Doubt
-from symreg.read.context import Clash, Context
+from symreg.read import names
+from symreg.read.choices import Choices
 from symreg.read.formula import Head, indices_of
-from symreg.read.grouping import grouped
-from symreg.read.kinds import M, V
-from symreg.read.library import LIBRARY
-from symreg.read.marks import is_index_letter
+from symreg.read.grammar.marks import is_index_letter
+from symreg.read.inference.kinds import M, V
+from symreg.read.meaning import symbols
+from symreg.read.meaning.context import Clash, Context, Rule
+from symreg.read.meaning.indices import entrywise, part
+from symreg.read.meaning.operators import differentiated
 from symreg.read.scope import Scope
-from symreg.read.syntax import FormulaError, Node, unwrapped, walk
+from symreg.read.structure.calls import Callers
+from symreg.read.structure.grouping import grouped
+from symreg.read.syntax import FormulaError, Node, walk
+from symreg.read.vocabulary.library import LIBRARY
+from symreg.read.vocabulary.spellings import words
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO
 from symreg.terms.walk import fresh, substitute
 
-
-def _apply(context: Context, node: Node) -> Term:
-    name, separators, primes = node.data
-    if set(separators) - {","} and name != "P":
-        cause = "conditional expectations are" if name in ("E", "Var") else "this separator is"
-        raise FormulaError(f"{cause} not understood", node.at)
-    if name in _SPECIAL and not primes:
-        return _SPECIAL[name](context, node)
-    if name not in build.FUNCTIONS and name not in _OPERATORS:
-        raise FormulaError(f"{name} is not understood here", node.at)
-    arguments = context.terms(node.args)
-    if name in _OPERATORS:
-        wanted, make = _OPERATORS[name]
-        if len(arguments) != wanted or primes:
-            raise FormulaError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}", node.at)
-        return make(*[context.square(a) if name in ("tr", "det") else a for a in arguments])
-    if len(arguments) != 1:
-        raise FormulaError(f"{name} takes one argument", node.at)
-    [argument] = arguments
-    if name in ("exp", "log", "sqrt") and ONE not in argument.shape:
-        raise Clash(f"{name} of a matrix is not understood", node.at)
-    if not primes:
-        return build.function(name, argument)
-    z = argument if argument.op is Op.SYMBOL and argument.is_scalar else build.symbol("z")
-
-    def slope(point: Term) -> Term:
-        return differentiated(z, build.function(name, z), point, primes)
-
-    return slope(argument) if argument.is_scalar else entrywise(argument, slope)
-
-
-def differentiated(variable: Term, body: Term, point: Term, order: int) -> Term:
-    for _ in range(order - 1):
-        body = build.derivative(variable, body)
-    return build.derivative(variable, body, point)
-
-
-def _deviation(x: Term) -> Term:
-    return build.function("sqrt", build.variance(x))
-
-
-def _correlation(x: Term, y: Term) -> Term:
-    return build.div(build.covariance(x, y), build.mul(_deviation(x), _deviation(y)))
-
-
-def _covariance(context: Context, node: Node) -> Term:
-    arguments = context.terms(node.args)
-    if len(arguments) > 2:
-        raise FormulaError("a covariance takes one or two arguments", node.at)
-    return build.covariance(*arguments) if arguments[1:] else build.variance(arguments[0])
-
-
-def _diag(context: Context, node: Node) -> Term:
-    if len(node.args) > 1 or node.args[0].kind == "spread":
-        cells = [] if node.args[0].kind == "spread" else context.terms(node.args[:2])
-        if any(ONE not in cell.shape for cell in cells):
-            cells = context.terms(node.args)
-            return build.block([[c if c is d else ZERO for d in cells] for c in cells])
-        return build.diag(arranged(context, node, upright=True))
-    inside = context.term(node.args[0])
-    if ONE in inside.shape:
-        return build.diag(inside)
-    column = build.diagonal(context.square(inside))
-    options = "its diagonal, as a vector", "its diagonal part"
-    as_vector = context.choices.prefers("diag of a matrix", *options, Doubt.CONVENTION)
-    return column if as_vector else build.diag(column)
-
-
-def _extreme(context: Context, node: Node) -> Term:
-    name = {"sup": "max", "inf": "min"}.get(node.data[0], node.data[0])
-    if len(node.args) > 1:
-        if any(item.kind == "spread" for item in node.args):
-            raise FormulaError(f"write this as \\{name}_i", node.at)
-        arguments = context.terms(node.args)
-        context.alike([argument for argument in arguments if not argument.is_scalar])
-        return build.function(name, *map(context.sizes.current, arguments))
-    vector = arranged(context, node, upright=True)
-    if not vector.is_vector:
-        error = Clash if names.is_symbol(node.args[0]) else FormulaError
-        raise error(f"{name} needs two arguments, a vector or a subscript", node.at)
-    i, length = counter(vector), vector.columns if vector.rows is ONE else vector.rows
-    op = Op.MAXIMUM if name == "max" else Op.MINIMUM
-    return build.extremum(op, i, build.entry(vector, i), build.in_range(i, ONE, length))
-
-
-def _order(context: Context, node: Node) -> Term:
-    match context.terms(node.args):
-        case [Term(Op.SYMBOL) as x] if x.is_scalar:
-            return build.order(x, 1)
-        case [Term(Op.POW, (Term(Op.SYMBOL) as x, Term(Op.NUMBER, _, k)))] if k.denominator == 1:
-            return build.order(x, int(k))
-    raise FormulaError("a remainder is understood only as O(x^k), with x a small scalar", node.at)
-
-
-def _probability(context: Context, node: Node) -> Term:
-    events = [_event(context, item) for item in node.args]
-    given = node.data[1].find("|") + 1
-    if set(node.data[1]) - set(",|") or node.data[1].count("|") > 1:
-        raise FormulaError("cannot read this event", node.at)
-
-    def chance(parts: list[Term]) -> Term:
-        return build.expectation(build.indicator(build.all_of(*parts)))
-
-    return build.div(chance(events), chance(events[given:])) if given else chance(events)
-
-
-def _event(context: Context, node: Node) -> Term:
-    node = node.args[0] if node.is_a("group", "SS") else unwrapped(node)
-    if node.kind in STATEMENTS:
-        return context.statement(node)
-    if node.is_a("infixed", "∩", "∪", "∖"):
-        first, *rest = (_event(context, part) for part in node.args)
-        rest = list(map(build.negation, rest)) if node.data == "∖" else rest
-        return (build.any_of if node.data == "∪" else build.all_of)(first, *rest)
-    if node.kind == "sup" and node.args[1].is_a("name", "c", "C"):
-        return build.negation(_event(context, node.args[0]))
-    text = names.spelled(node)
-    plain = names.is_symbol(node) and not context.scope.is_declared(text)
-    if not plain or names.letter(text) not in "ABCDEFH" or text.startswith(r"\bar"):
-        raise FormulaError("expected an event here, such as X > 0", node.at)
-    context.note(f"${text}$ is an event, modelled as ${text} > 0$ for a random ${text}$")
-    event = build.symbol(text)
-    context.found.facts[event] = build.has(event, "random")
-    return build.relation(event, ">", ZERO)
-
-
-def _under(context: Context, node: Node) -> Term:
-    """A moment with a subscript. Terms average over everything random at once."""
-    moment, *scripts = node.args
-    if len(context.usage.averages) > 1:
-        raise FormulaError("expectations over different things are not understood", scripts[0].at)
-    for script in scripts:
-        if script.is_a("chain", ("sim",)):
-            fact = context.statement(Node("chain", script.args, ("drawn",), script.at))
-            context.found.facts[fact] = fact
-    return context.term(moment)
-
-
-_OPERATORS: dict[str, tuple[int, Callable[..., Term]]] = {
-    "tr": (1, build.trace),
-    "det": (1, build.det),
-    "vec": (1, build.vec),
-    "E": (1, build.expectation),
-    "Var": (1, build.variance),
-    "SD": (1, _deviation),
-    "Corr": (2, _correlation),
-}
-_SPECIAL = {"diag": _diag, "Cov": _covariance, "order": _order, "P": _probability}
-_SPECIAL |= dict.fromkeys(["max", "min", "sup", "inf"], _extreme)
-
-
-_SCALAR_KINDS = "number sum neg product frac sup root group cases chain and indicator".split()
+_SCALAR_KINDS = words("number sum neg product frac sup root group cases chain and indicator")
 
 
 class Function:
@@ -188,8 +40,7 @@ class Function:
         if self.statement and self.statement.head:
             self.definitions = [(self.statement.head, context.grouped(self.statement).args[1])]
         elif self.name in LIBRARY and self.name not in scope.signatures:
-            if self.name != "N" or len(call.args) == 4:
-                self.definitions = _library(self.name)
+            self.definitions = _library(self.name) if self.name != "N" or call.args[3:] else ()
         self.parameters = self.definitions[0][0].parameters if self.definitions else ()
 
     def arguments(self) -> list[Term]:
@@ -226,7 +77,7 @@ class Function:
         if not self.definitions:
             return self._unspecified(arguments)
         if self.node.kind == "index" and self.name == names.stem(self.node):
-            return symbols.part(self.context, self._defined(arguments), list(self.node.args[1:]))
+            return part(self.context, self._defined(arguments), list(self.node.args[1:]))
         return self._defined(arguments)
 
     def acts_entrywise(self, arguments: list[Term]) -> bool:
@@ -339,7 +190,7 @@ class Function:
         vector = self._opaque(whole, arguments, V)
         key = names.key(self.node)
         origin = 0 if key in context.usage.from_zero else result.origin if result else 1
-        return symbols.part(context, vector, scripts, origin)
+        return part(context, vector, scripts, origin)
 
     def _opaque(self, name: str, arguments: list[Term], kind: str | None) -> Term:
         context = self.context
@@ -386,4 +237,4 @@ def _call(context: Context, node: Node) -> Term:
     return function.slope(arguments, 0, primes)
 
 
-RULES = {"apply": _apply, "call": _call, "under": _under}
+RULES: dict[str, Rule] = {"call": _call}

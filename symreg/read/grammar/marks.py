@@ -6,9 +6,9 @@ This makes nodes of kind "index": a symbol and its indices, with data "_", "()" 
 import re
 
 from symreg.read import names
-from symreg.read.library import LIBRARY_NAMES
-from symreg.read.spellings import SPACES
 from symreg.read.syntax import Node, whole_number
+from symreg.read.vocabulary.library import LIBRARY_NAMES
+from symreg.read.vocabulary.spellings import SPACES
 
 INDEX_LETTERS = frozenset([*"ijklmnt", r"\ell", r"\tau"])
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from symreg.read.binders import number
+from symreg.read.structure.binders import number
 from symreg.read.syntax import FormulaError, Node, joined, unwrapped, walk, whole_number
 
 
 class Pattern(NamedTuple):
     before: list[Node]  # items that are not part of the pattern
-    index: Node
+    counter: Node
     item: Node
     first: int
     last: Node

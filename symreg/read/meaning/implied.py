@@ -1,7 +1,7 @@
 """Facts that authors leave unsaid: what counts, and what is random."""
 
 from symreg.read import names
-from symreg.read.context import Context
+from symreg.read.meaning.context import Context
 from symreg.terms import Op, Term, build
 from symreg.terms.walk import size_symbols, subterms
 

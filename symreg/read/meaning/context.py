@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
 from symreg.errors import InputError, ShapeError
-from symreg.read.choices import Choices
-from symreg.read.kinds import Kinds
+from symreg.read.choices import Choices, Picks
+from symreg.read.inference.kinds import Kinds
+from symreg.read.inference.unify import Sizes
+from symreg.read.inference.usage import Usage
 from symreg.read.scope import Scope, Statement
+from symreg.read.structure.calls import Callers
+from symreg.read.structure.grouping import grouped
 from symreg.read.syntax import FormulaError, Node, Place
-from symreg.read.unify import Sizes
-from symreg.read.usage import Usage
 from symreg.terms import Op, Shape, Term
 from symreg.terms.build import ZERO
 from symreg.terms.claim import expander
@@ -57,14 +59,19 @@ class Context:
         self,
         rules: Mapping[str, Rule],
         scope: Scope,
-        choices: Choices,
-        goals: list[Node],
-        assumptions: dict[Node, Node | FormulaError],
+        picks: Picks,
+        goals: Sequence[Node],
+        statements: Sequence[Statement],
     ) -> None:
-        self.rules, self.scope, self.choices, self.assumptions = rules, scope, choices, assumptions
-        readable = [tree for tree in assumptions.values() if isinstance(tree, Node)]
-        self.trees = [*goals, *readable]
-        self.usage = Usage(goals, readable, scope)
+        self.rules, self.scope, self.choices = rules, scope, Choices(picks)
+        self._callers = Callers([*goals, *(s.tree for s in statements)], scope, self.choices)
+        self._grouped: dict[Node, Node] = {}
+        self.goals = [grouped(goal, self._callers) for goal in goals]
+        for statement in statements:
+            with suppress(FormulaError):  # raised again if the statement is needed
+                self.grouped(statement)
+        self.trees = [*self.goals, *self._grouped.values()]
+        self.usage = Usage(self.goals, [*self._grouped.values()], scope)
         self.sizes = Sizes()
         self.found = Findings()
         self.local: dict[str, Term] = {}  # parameters and bound variables
@@ -119,10 +126,9 @@ class Context:
         return [self.sizes.current(term) for term in terms]
 
     def grouped(self, statement: Statement) -> Node:
-        tree = self.assumptions[statement.tree]
-        if isinstance(tree, FormulaError):
-            raise tree
-        return tree
+        if statement.tree not in self._grouped:
+            self._grouped[statement.tree] = grouped(statement.tree, self._callers)
+        return self._grouped[statement.tree]
 
     @contextmanager
     def binding(self, values: Mapping[str, Term], within: Hashable = None) -> Iterator[None]:

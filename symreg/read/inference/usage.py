@@ -1,14 +1,12 @@
 """A census of how some statements use their symbols."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from symreg.read import names
-from symreg.read.binders import BINDERS
-from symreg.read.calls import peeled
 from symreg.read.formula import indices_of
-from symreg.read.marks import is_index_letter, offset
+from symreg.read.grammar.marks import is_index_letter, offset
 from symreg.read.scope import Declaration, Scope, declared_by, listed
+from symreg.read.structure.calls import peeled
 from symreg.read.syntax import Node, unwrapped, walk, whole_number
 
 
@@ -50,7 +48,7 @@ class Usage:
         if kind == "name":
             self.bare.add(node.data)
             self.occurrences[node.data] += 1
-            return
+            return None
         if kind == "index" and names.is_symbol(node):
             self.bare.add(names.key(node))
             return self._indexed(node, starts)
@@ -61,7 +59,8 @@ class Usage:
         elif kind == "sup" and parts[1].is_a("name", "T"):
             parts = parts[:1]
         elif kind == "chain" and node.data == ("in",) and (shape := declared_by(parts[1])):
-            parts = self._declaration(node, shape, starts)
+            self._declaration(node, shape, starts)
+            parts = parts[1:]
         elif kind == "call":
             self.calls.setdefault(names.spelled(parts[0]), node)
             for index in indices_of(parts[0]):
@@ -75,15 +74,15 @@ class Usage:
             parts = parts[:1]
         elif kind == "forall":
             self.counters |= {part.data for part in walk(*parts[1:]) if is_index_letter(part)}
-        elif kind in BINDERS and parts[0].kind == "name":
-            if kind in ("bigsum", "spread") or (kind == "extremum" and is_index_letter(parts[0])):
-                self.counters.add(parts[0].data)
-                self.unbounded |= kind == "extremum" or parts[3].kind == "none"
-                starts = {**starts, parts[0].data: parts[2]}
+        elif kind in ("bigsum", "spread") or (kind == "extremum" and is_index_letter(parts[0])):
+            self.counters.add(parts[0].data)
+            self.unbounded |= kind == "extremum" or parts[3].kind == "none"
+            starts = {**starts, parts[0].data: parts[2]}
         for part in parts:
             self._visit(part, starts)
+        return None
 
-    def _declaration(self, node: Node, shape: Declaration, starts: dict[str, Node]) -> list[Node]:
+    def _declaration(self, node: Node, shape: Declaration, starts: dict[str, Node]) -> None:
         for subject in listed(node.args[0]):
             if not names.is_symbol(subject):
                 self._visit(subject, starts)
@@ -91,7 +90,6 @@ class Usage:
                 self._indexed(subject, starts)
             else:
                 self.shapes.setdefault(subject.data, shape)
-        return [node.args[1]]
 
     def _indexed(self, node: Node, starts: dict[str, Node]) -> None:
         key = names.key(node)

@@ -5,6 +5,10 @@ def _table(spellings: dict[str, str]) -> dict[str, str]:
     return {spelling: meaning for meaning, all_ in spellings.items() for spelling in all_.split()}
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
@@ -113,14 +117,15 @@ OPENING = {"(": ")", "[": "]", r"\{": r"\}", "{": "}", "⟨": "⟩", "⌊": "⌋
 OPENING |= {"|(": "|)", "‖(": "‖)", "begin": "end"}
 CLOSING = frozenset(OPENING.values())
 
+_SELF_NAMED = words(
+    "exp det diag vec max min lim sup inf erf sin cos tan sinh cosh tanh arcsin arccos arctan"
+    " cot sec csc sech arg argmin argmax rank sqrt abs floor ceil softmax softplus logit"
+    " logdet relu"
+)
 # Written \name, \operatorname{name}, \mathrm{name} or plainly, in any case.
 NAMED_OPERATORS = _table(
     {
-        **{name: name for name in "exp log det diag vec max min lim sup inf erf".split()},
-        **{name: name for name in "sin cos tan sinh cosh tanh arcsin arccos arctan".split()},
-        **{name: name for name in "argmin argmax rank sqrt abs floor ceil".split()},
-        **{name: name for name in "cot sec csc sech softmax softplus logit logdet".split()},
-        **{name: name for name in "relu arg".split()},
+        **{name: name for name in _SELF_NAMED},
         "log": "log ln",
         "sign": "sign sgn",
         "tr": "tr trace",
@@ -155,7 +160,7 @@ WORD_COMMANDS = _table(
 )
 JOINING_WORDS = ("if", "for", "where", "when", "with", "and", "or", "not", "otherwise", "is", "the")
 # Prose that may stand in a formula without \text.
-WORDS = frozenset(
+WORDS = words(
     "and or not for all any every each where with when whenever if iff then otherwise else is are"
     " has have the of an be let such that entries columns rows mean variance covariance"
     " symmetric skew antisymmetric diagonal orthogonal orthonormal invertible nonsingular non"
@@ -164,7 +169,7 @@ WORDS = frozenset(
     " vectors matrix matrices scalar scalars square real number numbers integer integers natural"
     " constant constants fixed deterministic nonnegative nonzero zero unit idempotent upper lower"
     " triangular psd spd probability smooth differentiable twice function functions standard"
-    " normal".split()
+    " normal"
 )
 
 FONTS = _table(
@@ -219,6 +224,4 @@ WRAPPERS = dict.fromkeys(
     0,
 ) | dict.fromkeys(_commands("textcolor colorbox"), 1)
 STACKS = {r"\overset": "^", r"\stackrel": "^", r"\underset": "_"}
-GRIDS = frozenset(
-    "matrix bmatrix pmatrix Bmatrix vmatrix Vmatrix smallmatrix array cases dcases".split()
-)
+GRIDS = words("matrix bmatrix pmatrix Bmatrix vmatrix Vmatrix smallmatrix array cases dcases")

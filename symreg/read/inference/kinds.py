@@ -8,10 +8,11 @@ from enum import StrEnum
 
 from symreg.read import names
 from symreg.read.formula import head_of
-from symreg.read.qualities import SQUARE
+from symreg.read.inference.usage import Usage
 from symreg.read.scope import Scope, listed
 from symreg.read.syntax import Node, unwrapped, walk
-from symreg.read.usage import Usage
+from symreg.read.vocabulary.qualities import SQUARE
+from symreg.read.vocabulary.spellings import words
 
 
 class Kind(StrEnum):
@@ -24,8 +25,8 @@ class Kind(StrEnum):
 S, V, M, R = Kind
 BY_SIZES = (S, V, M)
 _FLIPPED = {V: R, R: V}
-_SCALAR_LETTERS = frozenset(
-    [*"cknmtNT", *(f"\\{n}" for n in "alpha gamma lambda eta epsilon sigma tau rho pi ell".split())]
+_SCALAR_LETTERS = words(
+    r"c k n m t N T \alpha \gamma \lambda \eta \epsilon \sigma \tau \rho \pi \ell"
 )
 _OF_MATRICES = ("tr", "det", "vec", "rank")
 _OF_VECTORS = (r"\operatorname{softmax}", r"\operatorname{logsumexp}")

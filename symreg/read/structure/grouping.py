@@ -1,17 +1,19 @@
 """How far each operator reaches: from runs of items side by side to a tree of operations.
 
-Beyond the kinds of `binders` and `calls`, this makes product, dot, infixed (data: the sign),
-derivative (the body, then the variables; data: the order if they are not written, and whether
-it is a ∇), located (such a derivative, then a point), at, between, under (a moment, then its subscripts),
-and spread (like bigsum: a vector or matrix given by a pattern).
+Beyond the kinds of `binders` and `calls`, this makes:
+- product, dot (a product with its signs written) and infixed (data: the sign);
+- derivative (the body, then the variables; data: the order if no variable is written, and
+  whether it is a ∇) and located (a derivative, then a point);
+- at and between (a body, then values), and under (a moment, then its subscripts);
+- spread (like bigsum: a vector or matrix given by a pattern).
 """
 
-from symreg.read import leibniz, names
-from symreg.read.binders import BINDERS, EXTREMA, bind, free_names, number, settle_pairs
-from symreg.read.calls import INDICATORS, STATEMENTS, Callers, peeled, wrapped
+from symreg.read import names
 from symreg.read.choices import Doubt
-from symreg.read.ellipses import has_dots, pattern
-from symreg.read.spellings import SPACES
+from symreg.read.structure import leibniz
+from symreg.read.structure.binders import BINDERS, EXTREMA, bind, free_names, number, settle_pairs
+from symreg.read.structure.calls import INDICATORS, STATEMENTS, Callers, peeled, wrapped
+from symreg.read.structure.ellipses import has_dots, pattern
 from symreg.read.syntax import (
     MAX_NESTING,
     TOO_DEEP,
@@ -22,6 +24,7 @@ from symreg.read.syntax import (
     walk,
     whole_number,
 )
+from symreg.read.vocabulary.spellings import SPACES
 
 _TIMES = ("·", "×", "*")
 _LOOSEST = ("∪", "∩", "∖", "⊗", "⊙", "⊘")
@@ -95,7 +98,7 @@ class _Grouper:
         if node.kind == "grid" and node.data not in (1, len(node.args)):
             raise FormulaError("dots are understood only in a single row or column", node.at)
         found = pattern(list(node.args))
-        parts = [found.index, found.item, number(found.first, node), found.last]
+        parts = [found.counter, found.item, number(found.first, node), found.last]
         middle = found.item if node.kind == "list" else Node("spread", parts, None, node.at)
         items = [*found.before, middle, *found.after]
         if node.kind == "group":
@@ -108,8 +111,8 @@ class _Grouper:
         """The terms or factors, with a sum or product in place of the dots."""
         while has_dots(items):
             found = pattern(items)
-            none = Node("none", (), None, found.index.at)
-            parts = [found.index, found.item, number(found.first, none), found.last, none]
+            none = Node("none", (), None, found.counter.at)
+            parts = [found.counter, found.item, number(found.first, none), found.last, none]
             whole = Node("bigsum", parts, operator, items[0].at.to(items[-1].at))
             items = [*found.before, whole, *found.after]
         return items
@@ -253,10 +256,10 @@ class _Grouper:
         top = None
         if upper:
             top = upper[0].args[1] if upper[0].kind == "sup" else Node("name", (), "T", upper[0].at)
-        variables = free_names(spanning("list", lower)) if lower else set()
+        letters = free_names(spanning("list", lower)) if lower else set()
         end = len(rest)
         for place in range(len(rest) - 1, 0, -1):
-            if variables & free_names(rest[place]) or not variables:
+            if letters & free_names(rest[place]) or not letters:
                 break
             if rest[place].kind in ("infix", *_OPEN):
                 end = place
@@ -368,7 +371,7 @@ class _Grouper:
             return spanning("infixed", map(self.infixed, _split(items, sign)), sign)
         if "/" in signs:
             return self.divided(items)
-        parts = [part for part in _split(items, *_TIMES)]
+        parts = _split(items, *_TIMES)
         if has_dots(items):
             factors = [joined("product", part) for part in parts] if signs else items
             if not has_dots(factors):

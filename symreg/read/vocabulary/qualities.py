@@ -1,17 +1,22 @@
 """The words that may follow a symbol in an assumption, and what each says."""
 
 from collections.abc import Callable
+from functools import partial
 
+from symreg.read.vocabulary.spellings import words
 from symreg.terms import ONE, Term, build
 from symreg.terms.build import ZERO, equal, has, mul, relation, transpose
 
 # How many sizes a word declares.
 SHAPES = {"scalar": 0, "vector": 1, "matrix": 2}
 WITH_VALUE = ("mean", "variance")
-# Words that `facts` deals with, since they speak of several symbols or of none.
+# Words that `meaning.statements` deals with, since they speak of several symbols or of none.
 JOINT = ("random", "independent", "iid", "uncorrelated", "constant", "function", "standard normal")
-SQUARE = (*build.SQUARE_PROPERTIES, "square", "idempotent", "upper triangular", "lower triangular")
-SQUARE += ("negative definite", "negative semidefinite")
+SQUARE = (
+    *build.SQUARE_PROPERTIES,
+    *("square", "idempotent", "upper triangular", "lower triangular"),
+    *("negative definite", "negative semidefinite"),
+)
 
 
 def _triangular(matrix: Term, sign: str) -> Term:
@@ -32,7 +37,7 @@ def _orthonormal(matrix: Term) -> Term:
 
 
 MEANINGS: dict[str, Callable[[Term], Term]] = {
-    **{word: lambda x, word=word: has(x, word) for word in build.PROPERTIES},  # type: ignore[misc]
+    **{word: partial(has, quality=word) for word in build.PROPERTIES},
     "square": lambda x: build.TRUE,
     "positive": lambda x: relation(x, ">", ZERO),
     "negative": lambda x: relation(x, "<", ZERO),
@@ -75,18 +80,18 @@ _PHRASES = {
     for word in (*MEANINGS, *SHAPES, *WITH_VALUE, *JOINT, "real")
     for spelling in (word, *_SYNONYMS.get(word, "").split())
 }
-_FILLERS = frozenset(
-    "is are be has have with of a an and , mutually twice variable variables number numbers".split()
+_FILLERS = words(
+    "is are be has have with of a an and , mutually twice variable variables number numbers"
 )
 
 
-def starting(words: list[str]) -> tuple[int, str | None]:
+def starting(said: list[str]) -> tuple[int, str | None]:
     """The quality that the words begin with, and how many words it and its fillers take."""
-    start = next((k for k, word in enumerate(words) if word not in _FILLERS), len(words))
-    for end in range(min(len(words), start + 5), start, -1):
-        phrase = "".join(word for word in words[start:end] if word != "-")
-        if phrase in _PHRASES and words[end - 1] != "-":
-            nouns = words[end : end + 1] and words[end].startswith(("variable", "number"))
+    start = next((k for k, word in enumerate(said) if word not in _FILLERS), len(said))
+    for end in range(min(len(said), start + 5), start, -1):
+        phrase = "".join(word for word in said[start:end] if word != "-")
+        if phrase in _PHRASES and said[end - 1] != "-":
+            nouns = said[end : end + 1] and said[end].startswith(("variable", "number"))
             return end + bool(nouns), _PHRASES[phrase]
     return 0, None
 
@@ -94,6 +99,6 @@ def starting(words: list[str]) -> tuple[int, str | None]:
 def unknown_word(word: str) -> str:
     from difflib import get_close_matches
 
-    close = get_close_matches(word, [word for word in _PHRASES.values()], 1, 0.75)
+    close = get_close_matches(word, set(_PHRASES.values()), 1, 0.75)
     hint = f'; did you mean "{close[0]}"?' if close and close[0] != word else ""
     return f'cannot read the word "{word}" here{hint}'

@@ -1,14 +1,16 @@
-"""The meaning of relations, sets, distributions and words, and of an assumption as a whole."""
+"""The meaning of relations, sets, distributions and words such as "symmetric"."""
 
 from symreg.errors import ShapeError
-from symreg.read import names, qualities, symbols
-from symreg.read.algebra import counter, spread_over, tabulated
-from symreg.read.binders import span_of
-from symreg.read.calls import peeled
-from symreg.read.context import Context
-from symreg.read.marks import is_index_letter
-from symreg.read.scope import Declaration, Statement, declared_by, listed
-from symreg.read.syntax import FormulaError, Node, walk
+from symreg.read import names
+from symreg.read.meaning import symbols
+from symreg.read.meaning.algebra import spread_over
+from symreg.read.meaning.context import Context, Rule
+from symreg.read.meaning.indices import count, counter
+from symreg.read.scope import declared_by, listed
+from symreg.read.structure.binders import span_of
+from symreg.read.structure.calls import peeled
+from symreg.read.syntax import FormulaError, Node
+from symreg.read.vocabulary import qualities
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, TRUE, ZERO
 from symreg.terms.sizes import describe
@@ -139,7 +141,7 @@ def _in_number_set(x: Term, letter: str, layers: list[Node], space: Node) -> Ter
 def _in_listed_set(context: Context, x: Term, values: Node) -> Term:
     if ends := span_of(values):
         first, last = context.terms(ends)
-        symbols.count(context, last)
+        count(context, last)
         return build.in_range(x, first, last)
     if values.data.strip(",") == "SS":
         return build.any_of(*[build.equal(x, value) for value in context.terms(values.args)])
@@ -227,115 +229,6 @@ def _jointly(context: Context, word: str, subjects: list[Term]) -> Term:
 _ATOMS = (Op.SYMBOL, Op.MEMBER, Op.ENTRY)
 
 
-def _for_all(context: Context, node: Node) -> Term:
-    body, *ranges = node.args
-    variables: list[Node] = []
-    for item in ranges:
-        subjects = item.args[len(item.args) == 3] if item.kind == "chain" else item
-        variables += [v for v in listed(subjects) if v.kind == "name"]
-    if not variables:
-        raise FormulaError("expected a variable after this", ranges[0].at)
-    said = context.statement(body)
-    domains = [context.statement(item) for item in ranges if item.kind not in ("name", "list")]
-    domain = list(conjuncts(*domains))
-    for variable in reversed(list(dict.fromkeys(context.terms(variables)))):
-        own = [part for part in domain if variable in part.free]
-        domain = [part for part in domain if part not in own]
-        ranged = any(part.op is Op.IS for part in own)
-        implied = _implied_range(context, variable)
-        said = build.for_all(variable, said, all_of(own if ranged else [implied, *own]))
-    return said
-
-
-def _implied_range(context: Context, index: Term) -> Term:
-    """The values for which what the index has been used on exists."""
-    reaches = context.found.reaches.pop(index, [])
-    lengths = [reach for reach in reaches if isinstance(reach, Term)]
-    steps = [reach for reach in reaches if isinstance(reach, tuple)]
-    if lengths:
-        return build.in_range(index, ONE, context.sizes.value(lengths[0]))
-    if not steps:
-        return TRUE
-    written = {use.args[-1].data for key, _ in steps for use in context.usage.uses[key]} | {
-        "0" for key, _ in steps if key in context.usage.from_zero
-    }
-    recurs = len({step for _, step in steps}) > 1
-    origin = 0 if "0" in written or (recurs and "1" not in written) else 1
-    lowest = min(step for _, step in steps)
-    return build.in_range(index, build.number(origin - lowest), INFINITY)
-
-
-def assumed(context: Context, statement: Statement) -> None:
-    """Add an assumption to the facts. One with a free index holds for each of its values."""
-    found, head = context.found, statement.head
-    if (head and head.kind == "function") or _only_declares(context, statement.tree):
-        return
-
-    def assume(context: Context, tree: Node) -> None:
-        subject = context.term(tree.args[0]) if head else None
-        if statement.tree not in found.facts:
-            fact = _whole_definition(context, tree, subject) if subject else None
-            found.facts[statement.tree] = fact or _quantified(context, tree)
-
-    in_goal, found.reaches = found.reaches, {}
-    context.blaming(context.grouped(statement), assume)
-    found.reaches = in_goal
-
-
-def _only_declares(context: Context, tree: Node) -> bool:
-    """Whether this is the x ∈ ℝⁿ that the scope has its shape from, which adds no fact."""
-    match tree:
-        case Node("chain", (Node("name", _, name), Node("sup", (reals, size))), ("in",)):
-            sizes = context.scope.shapes.get(name, Declaration(())).sizes
-            return reals.data == r"\mathbb{R}" and bool(sizes) and sizes[0] in (size, *size.args)
-    return False
-
-
-def _is_one_index(context: Context, index: Term, tree: Node) -> bool:
-    """Whether the k of y_k = 1 is a particular one."""
-    name = index.data
-    if name in context.usage.sizes or context.scope.is_defined(name):
-        return not any(node.kind == "index" and node.args[-1].args for node in walk(tree))
-    if not is_index_letter(Node("name", (), name, tree.at)) and name not in context.usage.counters:
-        return context.scope.is_declared(name) or name in context.usage.in_goal
-    fixed = tree.is_a("chain", ("=",)) and tree.args[1].kind == "number"
-    return fixed and context.scope.is_declared(name)
-
-
-def _quantified(context: Context, tree: Node) -> Term:
-    said = context.statement(tree)
-    for index in reversed(list(context.found.reaches)):
-        if index in said.free and not _is_one_index(context, index, tree):
-            said = build.for_all(index, said, _implied_range(context, index))
-    return said
-
-
-def _whole_definition(context: Context, tree: Node, subject: Term) -> Term | None:
-    """p_i = ..., where p is a vector, defines p."""
-    if subject.op is not Op.ENTRY or subject.args[0].op is not Op.SYMBOL:
-        return None
-    array, *indices = subject.args
-    letters = [index for index in indices if index is not ONE]
-    if not letters or len(set(letters)) < len(letters) or array.data in context.found.defined:
-        return None
-    if any(i.op is not Op.SYMBOL or _is_one_index(context, i, tree) for i in letters):
-        return None
-    value = context.term(tree.args[1])
-    array = context.sizes.current(array)
-    if array in value.free or context.scope.is_defined(array.data) or array.rows is ONE:
-        return None
-    for index, length in zip(letters, array.shape):
-        for reach in context.found.reaches.get(index, ()):
-            if isinstance(reach, Term):
-                context.sizes.suggest(length, reach)
-    context.found.defined[array.data] = array
-    if array.columns is ONE:
-        return build.define(array, tabulated(letters[0], value, array.rows))
-    row = build.transpose(tabulated(letters[1], value, array.columns))
-    rows = build.mul(build.unit(letters[0], array.rows), row)
-    return build.define(array, build.total(letters[0], rows, ONE, array.rows))
-
-
 def _connected(context: Context, node: Node) -> Term:
     parts = [context.statement(part) for part in node.args]
     if node.kind in ("and", "or"):
@@ -346,5 +239,5 @@ def _connected(context: Context, node: Node) -> Term:
     return {"implies": forward, "where": backward}.get(node.kind) or build.all_of(forward, backward)
 
 
-RULES = {"chain": _chain, "quality": _quality, "forall": _for_all}
+RULES: dict[str, Rule] = {"chain": _chain, "quality": _quality}
 RULES |= dict.fromkeys(["and", "or", "not", "implies", "iff", "where"], _connected)

@@ -1,0 +1,1 @@
+"""From text to a shapeless tree, with no knowledge of the symbols."""

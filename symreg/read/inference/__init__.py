@@ -1,0 +1,1 @@
+"""Guessing what was not declared."""

@@ -1,0 +1,150 @@
+"""The meaning of sums, products, fractions and cases."""
+
+from symreg.read.choices import Doubt
+from symreg.read.meaning.context import Context, Rule
+from symreg.read.meaning.indices import entrywise
+from symreg.read.syntax import FormulaError, Node, unwrapped
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import ZERO
+
+
+def spread_over(context: Context, terms: list[Term], always: bool = False) -> list[Term]:
+    """The terms of a sum or a relation, with a scalar repeated where it meets an array."""
+    terms = context.alike(terms)
+    array = next((term for term in terms if not term.is_scalar), None)
+    scalars = [term for term in terms if term.is_scalar and term is not ZERO]
+    if array is None or not scalars:
+        return terms
+    literal = array.is_vector and all(build.value_of(term) is not None for term in scalars)
+    options = "repeated for each entry", "a misfit"
+    if not always and not (
+        array.is_vector
+        and context.choices.prefers("a scalar beside a vector", *options, _doubt(literal), literal)
+    ):
+        return terms
+    ones = build.ones(array.shape)
+    return [(ones if t is ONE else build.mul(t, ones)) if t in scalars else t for t in terms]
+
+
+def _doubt(usual: bool) -> Doubt:
+    return Doubt.CONVENTION if usual else Doubt.LENIENT
+
+
+def _sum(context: Context, node: Node) -> Term:
+    parts = [part.args[0] if part.kind == "neg" else part for part in node.args]
+    terms = context.terms(parts)
+    shape = next((term.shape for term in terms if term.op is not Op.ORDER), terms[0].shape)
+    terms = [Term(t.op, t.args, None, shape) if t.op is Op.ORDER else t for t in terms]
+    terms = spread_over(context, terms)
+    shape = next((term.shape for term in terms if term is not ZERO), terms[0].shape)
+    terms = [build.zeros(shape) if term is ZERO else term for term in terms]
+    return build.add(*[build.neg(t) if p.kind == "neg" else t for t, p in zip(terms, node.args)])
+
+
+def multiply(context: Context, factors: list[Term]) -> Term:
+    if context.sizes.unsettled:
+        arrays = [factor for factor in factors if not factor.is_scalar]
+        for left, right in zip(arrays, arrays[1:]):
+            context.sizes.unify(left.columns, right.rows)
+        _unify_around_scalars(context, arrays)
+    return build.mul(*map(context.sizes.current, factors))
+
+
+def _unify_around_scalars(context: Context, arrays: list[Term]) -> None:
+    """In A xᵀy z, the z meets the A."""
+    kept: list[Term] = []
+    for array in arrays:
+        if kept:
+            context.sizes.unify(kept[-1].columns, array.rows)
+        kept.append(array)
+        rows = [k for k, factor in enumerate(kept) if factor.rows is ONE]
+        if (
+            array.columns is ONE
+            and rows
+            and (rows[-1] == 0 or kept[rows[-1] - 1].columns is not ONE)
+        ):
+            del kept[rows[-1] :]
+
+
+def _product(context: Context, node: Node) -> Term:
+    return multiply(context, context.terms(node.args))
+
+
+def _dot(context: Context, node: Node) -> Term:
+    """A product with its signs written; between two columns it is their inner product."""
+    factors: list[Term] = []
+    for part, term in zip(node.args, context.terms(node.args)):
+        column = next((k for k, f in reversed(list(enumerate(factors))) if not f.is_scalar), None)
+        so_far = multiply(context, factors) if column is not None else ONE
+        if _is_column(term) and _is_column(so_far):
+            if r"\times" in node.at.text or "×" in node.at.text:
+                raise FormulaError("cross products are not understood", node.at)
+            options = "their inner product", "their product entry by entry"
+            if context.choices.prefers("· between two vectors", *options, Doubt.CONVENTION):
+                factors = [build.transpose(so_far), term]
+            else:
+                factors = [build.hadamard(*context.alike([so_far, term]))]
+        else:
+            factors += term.args if part.kind == "product" and term.op is Op.MUL else [term]
+    return multiply(context, factors)
+
+
+def _is_column(term: Term) -> bool:
+    return term.columns is ONE and term.rows is not ONE
+
+
+def _infixed(context: Context, node: Node) -> Term:
+    if node.data not in "⊗⊙⊘":
+        raise FormulaError("sets are understood only as events in a probability", node.at)
+    result, *rest = context.terms(node.args)
+    for term in rest:
+        if node.data == "⊗":
+            result = build.kronecker(result, term)
+        elif r"\circ" in node.at.text and result.is_scalar and term.is_scalar:
+            raise FormulaError("write a composition of functions as f(g(x))", node.at)
+        elif result.is_scalar or term.is_scalar:
+            result = build.mul(result, term) if node.data == "⊙" else _divide(context, result, term)
+        else:
+            term = term if node.data == "⊙" else _reciprocal(term)
+            result = build.hadamard(*context.alike([result, term]))
+    return result
+
+
+def _reciprocal(array: Term) -> Term:
+    return entrywise(array, lambda entry: build.div(ONE, entry))
+
+
+def _divide(context: Context, top: Term, bottom: Term) -> Term:
+    if not bottom.is_vector or top.shape[::-1] == bottom.shape:
+        return build.div(top, bottom)
+    context.note("division by a vector is entry by entry")
+    if top.is_scalar:
+        return entrywise(bottom, lambda entry: build.div(top, entry), top)
+    return build.hadamard(*context.alike([top, _reciprocal(bottom)]))
+
+
+def _fraction(context: Context, node: Node) -> Term:
+    return _divide(context, *context.terms(node.args))
+
+
+def _cases(context: Context, node: Node) -> Term:
+    values = context.alike(context.terms(node.args[::2]))
+    return build.cases(*zip(values, map(context.statement, node.args[1::2])))
+
+
+def _indicator(context: Context, node: Node) -> Term:
+    return build.indicator(build.all_of(*[context.statement(unwrapped(p)) for p in node.args]))
+
+
+RULES: dict[str, Rule] = {
+    "number": lambda _, node: build.decimal(node.data),
+    "infinity": lambda _, node: build.INFINITY,
+    "neg": lambda context, node: build.neg(context.term(node.args[0])),
+    "sum": _sum,
+    "product": _product,
+    "dot": _dot,
+    "infixed": _infixed,
+    "frac": _fraction,
+    "cases": _cases,
+    "indicator": _indicator,
+}

@@ -1,0 +1,171 @@
+"""The meaning of bars, norms, inner products, lists and matrices."""
+
+from symreg.read import names
+from symreg.read.choices import Doubt
+from symreg.read.meaning.algebra import multiply
+from symreg.read.meaning.context import Context, Rule
+from symreg.read.meaning.indices import count, counter, filled, part
+from symreg.read.meaning.powers import positive_part
+from symreg.read.structure.calls import STATEMENTS
+from symreg.read.syntax import FormulaError, Node
+from symreg.terms import ONE, Term, build
+from symreg.terms.build import ZERO
+from symreg.terms.sizes import size
+
+_NORMS = {"1": "1", "2": "2", "F": "F", r"\operatorname{Fro}": "F", r"\operatorname{fro}": "F"}
+_NORMS |= {r"\operatorname{op}": "2", r"\mathcal{F}": "F"}
+
+
+def _bars(context: Context, node: Node) -> Term:
+    inside = context.term(node.args[0])
+    if inside.is_scalar:
+        return build.function("abs", inside)
+    options = ["its absolute values", "its length" if inside.is_vector else "its determinant"]
+    taken = context.choices.pick(f"${node.at.text}$", options, Doubt.CONVENTION, options[1])
+    if taken == options[0]:
+        return build.function("abs", inside)
+    return build.norm(inside) if inside.is_vector else build.det(context.square(inside))
+
+
+def _norm(context: Context, node: Node, script: Node | None = None) -> Term:
+    inside = context.term(node.args[0])
+    if script is not None and script.kind == "sub" and script.args[0].is_a("name", r"\ell"):
+        script = script.args[1]
+    if script is not None and script.kind == "index" and names.stem(script) in (r"\ell", "L"):
+        script = script.args[1]
+    kind = "" if script is None else "inf" if script.kind == "infinity" else _NORMS.get(script.data)
+    if kind is None and script is not None:
+        return _weighted_norm(context, inside, script)
+    if inside.is_scalar:
+        return build.function("abs", inside)
+    if inside.is_vector:
+        return build.norm(inside, kind if kind in ("1", "inf") else "2")
+    if kind in ("", "2"):
+        options = "the spectral norm", "the Frobenius norm"
+        doubt = Doubt.LENIENT if kind else Doubt.GROUPING
+        subject = f"${node.at.text}{'_2' * bool(kind)}$"
+        kind = "2" if context.choices.prefers(subject, *options, doubt, bool(kind)) else "F"
+    return build.norm(inside, kind or "F")
+
+
+def _weighted_norm(context: Context, inside: Term, script: Node) -> Term:
+    """The p-norm, and the norm that a matrix gives."""
+    if script.kind == "label" or script.is_a("number", "0") or not inside.is_vector:
+        raise FormulaError("this norm is not understood", script.at)
+    weight = context.term(script)
+    if not weight.is_scalar:
+        return build.function("sqrt", multiply(context, [build.transpose(inside), weight, inside]))
+    i = counter(inside, weight)
+    body = build.power(build.function("abs", build.entry(inside, i)), weight)
+    return build.power(
+        build.total(i, body, ONE, size(build.mul(*inside.shape))), build.div(ONE, weight)
+    )
+
+
+def _subscript(context: Context, node: Node) -> Term:
+    base, *scripts = node.args
+    if base.kind == "norm" and len(scripts) == 1:
+        return _norm(context, base, scripts[0])
+    if base.kind == "abs" and scripts[0].data in ("1", "2") and len(scripts) == 1:
+        return _norm(context, base, scripts[0])
+    if scripts[0].kind == "label":
+        return positive_part(context, node)
+    if base.is_a("number", "0", "1"):
+        return filled(context, base.data, scripts)
+    if base.kind == "group" and base.data[0] == "⟨" and scripts[0].data == "F":
+        return context.term(base)
+    if len(scripts) == 1 and scripts[0].kind == "product":
+        scripts = list(scripts[0].args)
+    return part(context, context.term(base), scripts)
+
+
+def _group(context: Context, node: Node) -> Term:
+    opening, separators = node.data[0], node.data[2:]
+    if opening == "⟨":
+        if separators not in (",", "|"):
+            raise FormulaError("an inner product needs two arguments", node.at)
+        left, right = context.alike(context.terms(node.args))
+        build.equal(left, right)
+        if left.rows is ONE:
+            return build.mul(left, right if right.is_scalar else build.transpose(right))
+        inner = build.mul(build.transpose(left), right)
+        return inner if inner.is_scalar else build.trace(inner)
+    if not separators:
+        if node.args[0].kind in STATEMENTS and opening == "[":
+            return build.indicator(context.statement(node.args[0]))
+        return context.meaning(node.args[0])
+    if opening == "S" or len(set(separators)) > 1 or separators[0] not in ",;":
+        raise FormulaError("expected a value here, not a set or a condition", node.at)
+    return arranged(context, node, _is_upright(context, node))
+
+
+def _is_upright(context: Context, node: Node) -> bool:
+    """Whether a list is a column. (a, b) is one, but in (a, b)ᵀ it is a row."""
+    if node.data[2] == ";":
+        return True
+    after = node.at.source[node.at.end :].lstrip()
+    if after.startswith(("^", "'")):
+        return False
+    usual = node.data[0] == "(" or node.args[0].kind == "spread" and node.data[0] != "["
+    return context.choices.prefers(
+        f"${node.at.text}$", "a column", "a row", Doubt.CONVENTION, usual
+    )
+
+
+def arranged(context: Context, node: Node, upright: bool) -> Term:
+    """The items of a list, one above the other or side by side."""
+    cells = [
+        _spread(context, item, upright) if item.kind == "spread" else context.term(item)
+        for item in node.args
+    ]
+    if len(cells) == 1:
+        return cells[0]
+    return _blocks(context, [[cell] for cell in cells] if upright else [cells])
+
+
+def _spread(context: Context, node: Node, upright: bool) -> Term:
+    index = build.symbol(node.args[0].data)
+    first, last = context.terms(node.args[2:])
+    count(context, last)
+    with context.binding({index.data: index}):
+        context.ranges[index] = first, last
+        item = context.term(node.args[1])
+    step = 1 - (build.value_of(first) or 0)
+    length = size(build.add(last, build.number(step)))
+    unit = build.unit(build.add(index, build.number(step)) if step else index, length)
+    if item.is_scalar:
+        column = build.total(index, build.mul(item, unit), first, last)
+        return column if upright else build.transpose(column)
+    if not item.is_vector or (upright and item.columns is ONE and node.at.text[0] == "\\"):
+        raise FormulaError("dots between blocks are not understood", node.at)
+    if item.rows is ONE:
+        return build.total(index, build.mul(unit, item), first, last)
+    return build.total(index, build.mul(item, build.transpose(unit)), first, last)
+
+
+def _grid(context: Context, node: Node) -> Term:
+    width = node.data
+    if width in (1, len(node.args)):
+        return arranged(context, node, upright=width == 1 and "&" not in node.at.text)
+    cells = context.terms(node.args)
+    return _blocks(context, [cells[k : k + width] for k in range(0, len(cells), width)])
+
+
+def _blocks(context: Context, grid: list[list[Term]]) -> Term:
+    for axis, lines in enumerate([grid, [list(column) for column in zip(*grid)]]):
+        for line in lines:
+            sides = [cell.shape[axis] for cell in line if cell is not ZERO]
+            for side in sides[1:]:
+                context.sizes.unify(sides[0], side)
+    return build.block([[context.sizes.current(cell) for cell in row] for row in grid])
+
+
+RULES: dict[str, Rule] = {
+    "abs": _bars,
+    "norm": _norm,
+    "floor": lambda context, node: build.function("floor", context.term(node.args[0])),
+    "ceil": lambda context, node: build.function("ceil", context.term(node.args[0])),
+    "sub": _subscript,
+    "group": _group,
+    "grid": _grid,
+}

@@ -1,0 +1,297 @@
+"""What x_i stands for: part of an array, a member of a family, or only a name."""
+
+from collections.abc import Hashable
+
+from symreg.read import names
+from symreg.read.choices import Doubt
+from symreg.read.formula import indices_of
+from symreg.read.grammar.marks import is_index_letter, offset
+from symreg.read.inference.kinds import M, S, V
+from symreg.read.inference.usage import relatives
+from symreg.read.meaning.context import Context, Rule
+from symreg.read.meaning.indices import filled, index_terms, origin_of, part, placed
+from symreg.read.meaning.symbols import (
+    IDENTITIES,
+    ONES,
+    constant,
+    declared_or_guessed,
+    defined,
+    is_known,
+    name,
+    shape_of,
+    symbol,
+)
+from symreg.read.syntax import FormulaError, Node, spanning, whole_number
+from symreg.terms import ONE, SCALAR, Shape, Term, build
+
+_UNITS = ("e", r"\mathbf{e}", r"\vec{e}")
+_DESIGN_MATRICES = ("X", r"\Phi", "Z")  # their rows are the data points
+
+
+def indexed(context: Context, node: Node) -> Term:
+    text, key = names.spelled(node), names.key(node)
+    if text in context.local:
+        return context.local[text]
+    if not is_known(context, key) and (special := _special(context, node)):
+        return special
+    for index in node.args[1:]:
+        if index.kind == "label":
+            inside = {part.data for part in index.args}
+            if inside & context.usage.counters or context.scope.is_array(names.stem(node)):
+                raise FormulaError("cannot read this index", index.at)
+            return symbol(context, text, key)
+    if part := _part_of_array(context, node):
+        return part
+    if key in context.usage.families or any(i.data in context.local for i in indices_of(node)):
+        return member(context, node)
+    if node.data != "_" and _is_power(context, node):
+        return context.term(spanning("sup", node.args))
+    return symbol(context, text, key)
+
+
+def _is_power(context: Context, node: Node) -> bool:
+    """Whether the brackets in p^(n-1) only group."""
+    base = names.spelled(node.args[0])
+    scalar = is_known(context, base) or base in context.usage.bare
+    if len(node.args) > 2 or is_known(context, names.key(node)) or not scalar:
+        return False
+    if context.kinds.of(base) not in (S, None):
+        return False
+    options = "a power", "a member of a family"
+    return context.choices.prefers(
+        f"${node.at.text}$", *options, Doubt.GROUPING, bool(node.args[1].args)
+    )
+
+
+def _special(context: Context, node: Node) -> Term | None:
+    """I_n, 1_n, e_i and δ_ij."""
+    base, *indices = node.args
+    if node.data != "_" or base.kind != "name" or is_known(context, names.spelled(node)):
+        return None
+    stem = base.data
+    if stem in (*IDENTITIES, *ONES, r"\mathbf{0}"):
+        if len(indices) == 2 and stem in IDENTITIES and all(map(is_index_letter, indices)):
+            return _delta(context, node)
+        return filled(context, stem, indices)
+    if is_known(context, stem) or stem in context.local:
+        return None
+    if stem == r"\delta" and len(indices) == 2:
+        return _delta(context, node)
+    vector = names.is_bold(stem) or context.kinds.of(names.key(node)) is V
+    if stem in _UNITS and len(indices) == 1 and vector and indices[0].data not in ("0", "t"):
+        context.note(f"${names.spelled(node)}$ is a column of the identity")
+        rows = context.open(node)
+        return build.unit(placed(context, indices[0], rows), rows)
+    return None
+
+
+def _array(context: Context, text: str, at: Node) -> Term | None:
+    if text in context.local:
+        return context.local[text]
+    present = text in context.usage.bare or is_known(context, text)
+    if not present or context.scope.is_function(text) or text in context.path:
+        return None
+    if not is_known(context, text) and constant(context, Node("name", (), text, at.at)):
+        return None
+    term = name(context, Node("name", (), text, at.at))
+    return None if term.is_scalar else term
+
+
+def _part_of_array(context: Context, node: Node) -> Term | None:
+    base, *indices = node.args
+    text, key = names.spelled(node), names.key(node)
+    if base.kind == "index":
+        whole = names.key(base)
+        known = whole in context.usage.bare or is_known(context, whole)
+        row = _line_of_matrix(context, base) if not known else None
+        array = row or (context.term(base) if known else None)
+        return part(context, array, indices) if array and not array.is_scalar else None
+    if base.data in context.local and node.data == "_":
+        return part(context, context.local[base.data], indices, origin_of(context, base.data, key))
+    if any(index.kind == "colon" for index in indices):
+        return part(context, context.term(base), indices)
+    declared = context.scope.shapes.get(text) or context.scope.shapes.get(key)
+    if node.data != "_" or (declared and declared.sizes):
+        return _line_of_matrix(context, node)
+    for other in relatives(base.data):
+        if array := _array(context, other, node):
+            origin = origin_of(context, other, key)
+            if _names_a_part(context, node, array, other, origin):
+                return part(context, array, indices, origin)
+            if other == base.data and ONE not in array.shape and len(indices) == 1:
+                return _singly_indexed(context, node, array)
+    if len(indices) == 2:  # x_ij, where x_i is a vector
+        for other in relatives(base.data)[:2]:
+            vector = Node("index", [Node("name", (), other, base.at), indices[0]], "_", node.at)
+            if names.key(vector) in context.usage.uses and context.kinds.of(names.key(vector)) is V:
+                return part(context, context.term(vector), indices[1:])
+    return _line_of_matrix(context, node)
+
+
+def _names_a_part(context: Context, node: Node, array: Term, other: str, origin: int) -> bool:
+    indices, key = node.args[1:], names.key(node)
+    value = whole_number(indices[0])
+    two_digits = len(indices) == 1 and value is not None and 10 < value < 100
+    if (len(indices) == 2 or two_digits) == (ONE in array.shape) and not (
+        two_digits and ONE in array.shape
+    ):
+        return False
+    if value == 0 and origin:
+        return False
+    labels = [i.data for i in indices if i.kind == "name" and not is_index_letter(i)]
+    counted = all(
+        label in context.usage.counters or label in context.usage.sizes or label in "pqrs"
+        or context.scope.is_declared(label) or label in context.local
+        for label in labels
+    )  # fmt: skip
+    if not counted and context.scope.is_declared(names.spelled(node)):
+        return False
+    if context.scope.is_declared(key):
+        return counted
+    stepped = len(indices) == 1 and (offset(indices[0]) or ("", 0))[0] in ("t", r"\tau")
+    stepped = stepped and key not in context.usage.summed
+    started = names.scripted(node.args[0].data, "_", "0") in context.scope.definitions and origin
+    as_array = not context.scope.is_array(other) or key in context.usage.bare
+    array_like = as_array and context.kinds.of(key) in (V, M) and len(indices) == 1
+    bold = names.is_bold(key) and (value is not None or other != node.args[0].data)
+    usual = counted and not (stepped or array_like or bold or (started and value is None))
+    if usual and not names.is_bold(key) and (other == node.args[0].data or len(indices) == 2):
+        doubt = Doubt.LENIENT if context.scope.is_array(other) else Doubt.SHAPE
+    else:
+        doubt = Doubt.CONVENTION
+    subject = f"${key.replace('#', 'i', 1).replace('#', 'j')}$"
+    options = f"an entry of ${other}$", f"no part of ${other}$"
+    return context.choices.prefers(subject, *options, doubt, usual)
+
+
+def _singly_indexed(context: Context, node: Node, matrix: Term) -> Term | None:
+    """X_i, where X is a matrix."""
+    stem, index = node.args[0].data, node.args[1]
+    if not (is_index_letter(index) or index.data in context.usage.counters):
+        return None
+    options = ["a matrix of its own", "a row, as a column vector", "a row", "a column"]
+    usual = options[names.letter(stem) in _DESIGN_MATRICES and index.data != "t"]
+    if "diagonal" in context.scope.properties(stem):
+        options.append(usual := "a diagonal entry")
+    taken = context.choices.pick(f"${stem}_i$", options, Doubt.CONVENTION, usual)
+    colon = Node("colon", (), None, node.at)
+    if taken == options[0]:
+        return None
+    if taken in options[1:3]:
+        row = part(context, matrix, [index, colon])
+        return row if taken == "a row" else build.transpose(row)
+    return part(context, matrix, [colon if taken == "a column" else index, index])
+
+
+def _line_of_matrix(context: Context, node: Node) -> Term | None:
+    """x_i as a row or a column of X, and λ_i as an entry of a diagonal Λ."""
+    stem, key = names.stem(node), names.key(node)
+    if len(node.args) != 2 or names.is_capital(stem) or context.scope.is_defined(key):
+        return None
+    index = node.args[1]
+    if key not in context.usage.families and not is_index_letter(index):
+        return None
+    for other in relatives(stem):
+        used = names.is_capital(other) and other in context.usage.bare
+        definition = context.scope.definitions.get(other)
+        if not used or (definition and stem in definition.mentions):
+            continue
+        matrix = _array(context, other, node)
+        if matrix is None or ONE in matrix.shape:
+            continue
+        entries = f"{key[:-1]}}}_{{#}}" in context.usage.uses or node.data != "_"
+        if context.kinds.of(key) is V or names.is_bold(stem) or entries:
+            return _row_or_column(context, node, matrix, other)
+        if "diagonal" in context.scope.properties(other):
+            context.note(f"${stem}_i$ is read as a diagonal entry of ${other}$")
+            return part(context, matrix, [index, index])
+    return None
+
+
+def _row_or_column(context: Context, node: Node, matrix: Term, other: str) -> Term | None:
+    key, index = names.key(node), node.args[1]
+    declared = context.scope.shapes.get(key)
+    length = shape_of(context, key, declared)[0] if declared else None
+    fits = [side is length for side in matrix.shape]
+    if length and not any(fits) and not context.sizes.unsettled:
+        return None
+    last = context.ranges.get(context.term(index), (None, None))[1]
+    ends = [side is last for side in matrix.shape]
+    by_rows = names.letter(other) in _DESIGN_MATRICES
+    by_rows = fits[1] if fits[0] != fits[1] else ends[0] if ends[0] != ends[1] else by_rows
+    options = f"a row of ${other}$", f"a column of ${other}$", f"no part of ${other}$"
+    subject = f"${key.replace('#', 'i')}$"
+    taken = context.choices.pick(subject, options, Doubt.CONVENTION, options[not by_rows])
+    colon = Node("colon", (), None, node.at)
+    if taken == options[2]:
+        return None
+    if length:
+        context.sizes.unify(length, matrix.shape[taken == options[0]])
+    if taken == options[0]:
+        return build.transpose(part(context, matrix, [index, colon]))
+    return part(context, matrix, [colon, index])
+
+
+def member(context: Context, node: Node) -> Term:
+    key, nodes = names.key(node), indices_of(node)
+    context.found.stems.add(names.folded(key))
+    if node.data != "_" and _is_power(context, node) and len(context.usage.uses[key]) == 1:
+        return context.term(spanning("sup", node.args))
+    definition = context.scope.definitions.get(key)
+    if definition and definition.head and definition.head.kind == "family":
+        shape = defined(context, definition, key, key).shape
+    else:
+        shape = declared_or_guessed(context, key, key)
+        if gathered := _gathered(context, node, shape):
+            return gathered
+    indices = index_terms(context, nodes)
+    for position, (index, written) in enumerate(zip(indices, nodes)):
+        _, last = context.ranges.get(index, (None, None))
+        _note_extent(context, (key, position), index)
+        if last is not None and context.usage.unbounded and last is not build.INFINITY:
+            members = context.sizes.open((key, "members", position))
+            if index in context.unbounded:
+                context.sizes.unify(last, members)
+            elif last.free.isdisjoint(context.ranges):
+                context.sizes.suggest(members, last)
+        elif last is None and (step := offset(written)) and step[0] not in context.local:
+            reach = context.found.reaches.setdefault(build.symbol(step[0]), [])
+            reach.append((key, step[1]))
+    return build.member(key, indices, shape)
+
+
+def _note_extent(context: Context, place: Hashable, index: Term) -> None:
+    """Where a sum runs through a family, a free index into it is one of the sum's values."""
+    if index not in context.ranges:
+        context.found.picked.append((index, place))
+    elif (last := context.ranges[index][1]).free.isdisjoint(context.ranges):
+        context.found.extents.setdefault(place, last)
+
+
+def _delta(context: Context, node: Node) -> Term:
+    indices = index_terms(context, list(node.args[1:]))
+    for index in indices:
+        _note_extent(context, node, index)
+    return build.indicator(build.equal(*indices))
+
+
+def _gathered(context: Context, node: Node, shape: Shape) -> Term | None:
+    """A family that is differentiated by must be the entries or columns of one array."""
+    key, nodes = names.key(node), indices_of(node)
+    usage = context.usage
+    if key not in usage.varied or len(nodes) + (shape != SCALAR) > 2 or shape[1] is not ONE:
+        return None
+    letters = {repr(index) for use in usage.uses[key] for index in indices_of(use)}
+    if key not in usage.summed and not {"name[i]", "name[j]", "name[k]"} & letters:
+        return None
+    sides = [context.sizes.open((key, "members", k)) for k in range(len(nodes))]
+    if shape != SCALAR:
+        sides, nodes = [shape[0], *sides], [Node("colon", (), None, node.at), *nodes]
+    stem = names.stem(node)
+    spare = [*relatives(stem)[2 * (len(sides) == 2) :], stem + "'"]
+    text = next(other for other in spare if other not in usage.bare or other == spare[-1])
+    origin = int(key not in usage.from_zero)
+    return part(context, build.symbol(text, *sides), nodes, origin)
+
+
+RULES: dict[str, Rule] = {"index": indexed}

@@ -1,0 +1,104 @@
+"""Taking an array apart by its indices, and putting one together from its entries."""
+
+from collections.abc import Callable
+
+from symreg.errors import ShapeError
+from symreg.read.meaning.context import Context
+from symreg.read.meaning.symbols import IDENTITIES, written_size
+from symreg.read.syntax import Node, whole_number
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.walk import fresh
+
+
+def filled(context: Context, stem: str, scripts: list[Node]) -> Term:
+    """An identity, or an array of ones or zeros, of the size in its subscript."""
+    sides = [side for s in scripts for side in (s.args if s.kind == "dot" else [s])]
+    rows, columns, *_ = *(written_size(context, side) for side in sides), ONE
+    if stem in IDENTITIES:
+        return build.identity(rows)
+    return (build.zeros if "0" in stem else build.ones)((rows, columns))
+
+
+def index_terms(context: Context, nodes: list[Node]) -> list[Term]:
+    terms = context.terms(nodes)
+    count(context, *terms)
+    return terms
+
+
+def count(context: Context, *terms: Term) -> None:
+    """Note that the symbols in these terms serve as whole numbers."""
+    for term in terms:
+        if term.op is Op.SYMBOL and term not in context.local.values():
+            context.found.counts[term] = None
+        elif term.op in (Op.ADD, Op.NEG, Op.MUL):
+            count(context, *term.args)
+
+
+def placed(context: Context, node: Node, length: Term, origin: int = 1) -> Term:
+    """An index into something of this length, counted from 1."""
+    [index] = index_terms(context, [node])
+    first, last = context.ranges.get(index, (None, None))
+    if first is None or last is None:
+        if index.op is Op.SYMBOL and origin == 1:
+            context.found.reaches.setdefault(index, []).append(length)
+    elif index in context.unbounded:
+        context.sizes.unify(last, length)
+        return index
+    elif last is not build.INFINITY and last.free.isdisjoint(context.ranges):
+        context.sizes.suggest(length, last if origin else build.add(last, ONE))
+    if origin == 0 and (value := whole_number(node)) is not None:
+        return build.number(value + 1)
+    return index if origin else build.add(index, ONE)
+
+
+def part(context: Context, array: Term, indices: list[Node], origin: int = 1) -> Term:
+    """An entry, row or column."""
+    digits = indices[0].data if len(indices) == 1 and whole_number(indices[0]) else ""
+    if len(digits) == 2 and ONE not in array.shape:
+        indices = [Node("number", (), digit, indices[0].at) for digit in digits]
+    if array.is_scalar or len(indices) > 2:
+        raise ShapeError("a scalar has no entries" if array.is_scalar else "too many indices")
+    lengths = [side for side in array.shape if side is not ONE or len(indices) == 2]
+    places = [
+        None if node.kind == "colon" else placed(context, node, length, origin)
+        for node, length in zip(indices, lengths)
+    ]
+    array = context.sizes.current(array)
+    match places:
+        case [Term() as i, None]:
+            return build.row(array, i)
+        case [None, Term() as j]:
+            return build.column(array, j)
+        case [Term() as i, *rest]:
+            return build.entry(array, i, *rest)
+    return array
+
+
+def origin_of(context: Context, array: str, key: str) -> int:
+    declared = context.scope.shapes.get(array)
+    origin = 0 if key in context.usage.from_zero else declared.origin if declared else 1
+    if origin == 0:
+        context.note(f"the entries of ${array}$ are counted from 0")
+    return origin
+
+
+def counter(*taken: Term, name: str = "i") -> Term:
+    return fresh(build.symbol(name), *taken, *[side for term in taken for side in term.shape])
+
+
+def entrywise(array: Term, function: Callable[[Term], Term], *taken: Term) -> Term:
+    """The array of what the function gives for each entry."""
+    i = counter(array, *taken)
+    if array.is_vector:
+        length = array.columns if array.rows is ONE else array.rows
+        column = tabulated(i, function(build.entry(array, i)), length)
+        return build.transpose(column) if array.rows is ONE else column
+    j = counter(array, i, *taken, name="j")
+    row = build.transpose(tabulated(j, function(build.entry(array, i, j)), array.columns))
+    return build.total(i, build.mul(build.unit(i, array.rows), row), ONE, array.rows)
+
+
+def tabulated(index: Term, entry: Term, length: Term) -> Term:
+    if not entry.is_scalar:
+        raise ShapeError("an entry must be a scalar")
+    return build.total(index, build.mul(entry, build.unit(index, length)), ONE, length)

@@ -1,0 +1,204 @@
+"""The meaning of what stands raised: powers, transposes, primes, and their limits in size."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+
+from symreg.errors import InputError
+from symreg.read import names
+from symreg.read.choices import Doubt
+from symreg.read.meaning import symbols
+from symreg.read.meaning.context import Context, Rule
+from symreg.read.meaning.indices import count, entrywise, part
+from symreg.read.syntax import MAX_EXPONENT, FormulaError, Node
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import ZERO
+
+
+def _transposed(written: Node, base: Term) -> Term:
+    if base.op is Op.TRANSPOSE and written.kind == "index":
+        return base.args[0]  # x_i stood for the transpose of a row
+    return base if base is ZERO else build.transpose(base)
+
+
+def _prime(context: Context, node: Node) -> Term:
+    """What `calls` has not settled: a transpose, or the derivative of an expression."""
+    inner = node.args[0]
+    if inner.kind == "name" and context.scope.is_function(inner.data):
+        call = symbols.at_parameters(context, inner)
+        return context.term(Node("call", call.args, (1, "()"), node.at))
+    base = context.term(inner)
+    if not base.is_scalar:
+        return _transposed(inner, base)
+    if names.is_symbol(inner):
+        raise InputError("a prime on a scalar is no transpose")
+    if any(not symbol.is_scalar for symbol in base.free):
+        return build.transpose(base)
+    letters = {symbol.data: symbol for symbol in base.free}
+    variable = next((letters[name] for name in "xtz" if name in letters), None)
+    if variable is None and len(letters) != 1:
+        raise FormulaError("write d/dx to say by which variable this differentiates", node.at)
+    variable = variable or letters.popitem()[1]
+    context.note(f"the prime after a bracket is the derivative by ${variable.data}$")
+    return build.derivative(variable, base)
+
+
+def _dagger(context: Context, node: Node) -> Term:
+    matrix, inner = context.term(node.args[0]), node.args[0]
+    said = context.scope.properties(inner.data) if inner.kind == "name" else set()
+    turned = build.transpose(matrix)
+    if "full column rank" in said:
+        return build.mul(build.inverse(build.mul(turned, matrix)), turned)
+    if "full row rank" in said:
+        return build.mul(turned, build.inverse(build.mul(matrix, turned)))
+    if said & {"invertible", "positive definite", "orthogonal"}:
+        return build.inverse(matrix)
+    cause = "a pseudo-inverse is understood only for a matrix of full column or row rank"
+    raise FormulaError(cause, node.at)
+
+
+def positive_part(context: Context, node: Node) -> Term:
+    base, sign = context.term(node.args[0]), node.args[1].data
+    if node.kind == "sup" and ONE not in base.shape and sign == "+":
+        return _dagger(context, node)
+    if sign not in "+-" or (
+        node.kind == "sup" and names.is_symbol(node.args[0]) and not base.is_scalar
+    ):
+        raise FormulaError("cannot tell what this mark means here", node.args[1].at)
+    context.note(f"${node.at.text}$ is the {'positive' if sign == '+' else 'negative'} part")
+    return build.function("max", ZERO, base if sign == "+" else build.neg(base))
+
+
+def _power(context: Context, node: Node) -> Term:
+    inner, script = node.args
+    if script.kind == "label":
+        return positive_part(context, node)
+    if (
+        node.data
+        and inner.kind == "index"
+        and len(inner.args) == 3
+        and (whole := _entry_of_power(context, node))
+    ):
+        return whole
+    base = context.term(inner)
+    if script.is_a("name", "T") and _is_transpose(context, node, base):
+        return _transposed(inner, base)
+    if script.kind == "neg" and script.args[0].is_a("name", "T") and not base.is_scalar:
+        return build.transpose(build.inverse(context.square(base)))
+    exponent = context.term(script)
+    _limit_size(base, exponent, node)
+    if base is build.E and not exponent.is_scalar:
+        if not exponent.is_vector:
+            raise FormulaError("the exponential of a matrix is not understood", node.at)
+        return build.function("exp", exponent)
+    if base.is_vector and (build.value_of(exponent) or 0) > 0:
+        return _power_of_vector(context, base, exponent)
+    if not base.is_scalar or (build.value_of(base) or 0) < 0:
+        count(context, exponent)
+    return build.power(context.square(base), exponent)
+
+
+def _entry_of_power(context: Context, node: Node) -> Term | None:
+    """A^{-1}_{ij} and A^T_{ij}: typed in this order, entries of the inverse or transpose."""
+    (matrix, *indices), script = node.args[0].args, node.args[1]
+    if matrix.kind != "name" or not names.is_capital(matrix.data):
+        return None
+    if not (script.kind == "neg" or script.is_a("name", "T")):
+        return None
+    options = "an entry of the power", "the power of an entry"
+    if not context.choices.prefers(f"${node.at.text}$", *options, Doubt.GROUPING):
+        return None
+    if context.scope.is_array(names.spelled(node.args[0])):
+        return None
+    whole = context.term(Node("sup", [matrix, script], False, node.at))
+    return None if whole.is_scalar else part(context, whole, indices)
+
+
+def _is_transpose(context: Context, node: Node, base: Term) -> bool:
+    scope, usage = context.scope, context.usage
+    if base.is_scalar:
+        arrays = any(not symbol.is_scalar for symbol in base.free)
+        return context.kinds.is_transpose(node) or (arrays and not usage.counts_with_t)
+    if not usage.counts_with_t or base.rows is not base.columns:
+        return True
+    usual = "T" in usage.sizes or not (scope.is_declared("T") or usage.transposes)
+    options = "a transpose", "a power"
+    return context.choices.prefers(f"${node.at.text}$", *options, Doubt.GROUPING, usual)
+
+
+def _power_of_vector(context: Context, base: Term, exponent: Term) -> Term:
+    squared = build.value_of(exponent) == 2
+    options = ["taken entry by entry", *["its squared length"] * squared]
+    if context.choices.pick("the power of a vector", options, Doubt.CONVENTION) != options[0]:
+        return build.power(build.norm(base), exponent)
+    if squared:
+        return build.hadamard(base, base)
+    return entrywise(base, lambda entry: build.power(entry, exponent), exponent)
+
+
+def _limit_size(base: Term, exponent: Term, node: Node) -> None:
+    times = abs(_estimate(exponent) or 1)
+    while base.op is Op.POW:
+        base, times = base.args[0], times * max(abs(_estimate(base.args[1]) or 1), 1)
+    if times > MAX_EXPONENT and base is not build.E:
+        raise FormulaError(f"an exponent above {MAX_EXPONENT:,} is refused", node.args[-1].at)
+
+
+def _estimate(term: Term) -> float | None:
+    """Roughly the value of a term made of numbers alone."""
+    if term.free:
+        return None
+    values = [_estimate(part) for part in term.args]
+    known = [value for value in values if value is not None]
+    if len(known) < len(values):
+        return None
+    with suppress(ValueError, ZeroDivisionError):
+        try:
+            return _ESTIMATES[term.op](term, known) if term.op in _ESTIMATES else None
+        except OverflowError:
+            return math.inf
+    return None
+
+
+_ESTIMATES: dict[Op, Callable[[Term, list[float]], float | None]] = {
+    Op.NUMBER: lambda term, _: float(term.data),
+    Op.CONSTANT: lambda term, _: {"pi": math.pi, "e": math.e}.get(term.data),
+    Op.ADD: lambda _, values: sum(values),
+    Op.NEG: lambda _, values: -values[0],
+    Op.MUL: lambda _, values: math.prod(values),
+    Op.DIV: lambda _, values: values[0] / values[1],
+    Op.POW: lambda _, values: math.pow(*values),
+    Op.FUNCTION: lambda term, values: {
+        "exp": math.exp,
+        "factorial": lambda x: math.gamma(x + 1),
+    }.get(term.data, abs)(values[0]),
+}
+
+
+def _counting(context: Context, node: Node) -> Term:
+    arguments = context.terms(node.args)
+    if any(abs(_estimate(argument) or 0) > MAX_EXPONENT for argument in arguments):
+        raise FormulaError(f"the factorial of a number above {MAX_EXPONENT:,} is refused", node.at)
+    if node.args[0].kind == "factorial" and node.kind == "factorial":
+        raise FormulaError("the double factorial is not understood", node.at)
+    count(context, *arguments)
+    return build.function("binomial" if node.kind == "binom" else "factorial", *arguments)
+
+
+def _root(context: Context, node: Node) -> Term:
+    radicand, *degree = context.terms(node.args)
+    if degree or ONE not in radicand.shape:
+        exponent = build.div(ONE, degree[0] if degree else build.number(2))
+        return build.power(context.square(radicand), exponent)
+    return build.function("sqrt", radicand)
+
+
+RULES: dict[str, Rule] = {
+    "transpose": lambda context, node: _transposed(node.args[0], context.term(node.args[0])),
+    "prime": _prime,
+    "dagger": _dagger,
+    "sup": _power,
+    "factorial": _counting,
+    "binom": _counting,
+    "root": _root,
+}

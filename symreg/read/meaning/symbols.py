@@ -1,0 +1,227 @@
+"""What a name stands for, and its shape: declared, given by a definition, or guessed."""
+
+from symreg.errors import ShapeError
+from symreg.read import names
+from symreg.read.choices import Doubt
+from symreg.read.inference.kinds import M, R, S, V
+from symreg.read.meaning.context import Context, Rule
+from symreg.read.scope import Declaration, Statement
+from symreg.read.syntax import FormulaError, Node
+from symreg.terms import ONE, SCALAR, Op, Shape, Term, build
+from symreg.terms.build import ZERO
+from symreg.terms.sizes import size
+
+IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\operatorname{Id}")
+ONES = (r"\mathbf{1}", r"\mathbb{1}")
+
+
+def name(context: Context, node: Node) -> Term:
+    text, scope = node.data, context.scope
+    if text in context.local:
+        return context.local[text]
+    if scope.is_function(text) and not scope.is_declared(text) and text != r"\sigma":
+        return context.term(at_parameters(context, node))
+    if not is_known(context, text) or text in IDENTITIES and not scope.is_defined(text):
+        if fixed := constant(context, node):
+            return fixed
+        text = _same_as(context, text)
+    if names.is_word(text) and not is_known(context, text):
+        if names.letter(text).lower().startswith(("const", "cst")):
+            raise FormulaError("a constant that absorbs terms cannot be checked", node.at)
+        context.found.unspecified.add(text)
+    if text in context.usage.dependents:
+        return _dependent(context, text)
+    return symbol(context, text)
+
+
+def at_parameters(context: Context, function: Node) -> Node:
+    """The call that the bare name of a function stands for."""
+    definition = context.scope.definitions.get(function.data)
+    if definition and definition.head:
+        return Node("call", [function, *definition.head.arguments], (0, "()"), function.at)
+    if call := context.usage.calls.get(function.data):
+        return Node("call", call.args, (0, "()"), function.at)
+    return Node("call", [function, Node("name", (), "x", function.at)], (0, "()"), function.at)
+
+
+def is_known(context: Context, text: str) -> bool:
+    scope = context.scope
+    return text in scope.shapes or text in scope.definitions or text in context.usage.shapes
+
+
+def constant(context: Context, node: Node) -> Term | None:
+    text = node.data
+    if text in IDENTITIES:
+        if declared := context.scope.shapes.get(text):
+            rows, columns = shape_of(context, text, declared)
+            return build.identity(rows) if rows is columns is not ONE else None
+        return build.identity(context.open(node))
+    if text in ONES:
+        return build.ones((context.open(node), ONE))
+    if text == r"\mathbf{0}":
+        return ZERO
+    in_library = text in ("e", r"\pi") and text not in context.usage.bare
+    if text in context.usage.constants or in_library:
+        return build.E if text == "e" else build.PI
+    if text.startswith(r"\mathbb") and names.letter(text) in "RNZC":
+        raise FormulaError("expected a value here, not a set", node.at)
+    return None
+
+
+def _same_as(context: Context, text: str) -> str:
+    """Authors slip between w and bold w."""
+    other = names.in_font(text, "" if names.is_bold(text) else "bold")
+    present = other in context.usage.bare
+    if other == text or not (present or context.scope.is_array(other)):
+        return text
+    only_varied = text in context.usage.varied and context.usage.occurrences[text] == 1
+    usual = only_varied or (not present and context.kinds.of(text) in (V, M))
+    if not usual and names.is_bold(text) and not is_known(context, other):
+        return text
+    doubt = Doubt.CONVENTION if usual else Doubt.LENIENT
+    same = context.choices.prefers(f"${text}$", f"${other}$", "a symbol of its own", doubt, usual)
+    return other if same else text
+
+
+def _dependent(context: Context, text: str) -> Term:
+    with context.binding({}, within=text):
+        variables = [_whole(term) for term in context.terms(context.usage.dependents[text])]
+    for variable, node in zip(variables, context.usage.dependents[text]):
+        if variable.op not in (Op.SYMBOL, Op.MEMBER):
+            raise FormulaError(f"define {node.at.text} to differentiate by it", node.at)
+    variables = list(dict.fromkeys(variables))
+    context.note(f"${text}$ is a function of ${', '.join(v.data for v in variables)}$")
+    context.found.unspecified.add(text)
+    return build.apply(text, variables, symbol(context, text).shape)
+
+
+def _whole(term: Term) -> Term:
+    return term.args[0] if term.op in (Op.ENTRY, Op.ROW, Op.COLUMN) else term
+
+
+def symbol(context: Context, text: str, key: str = "") -> Term:
+    """The symbol of this name. `key` is its family's, if it is spelled with an index."""
+    context.found.stems.add(names.folded(text))
+    definition = context.scope.definitions.get(text)
+    if key and not definition and (general := context.scope.definitions.get(key)):
+        definition = (
+            general if general.head and names.spelled(general.head.symbol) == text else None
+        )
+    if definition and definition.head and definition.head.kind != "function":
+        return defined(context, definition, text, key)
+    return Term(Op.SYMBOL, (), text, declared_or_guessed(context, text, key or text))
+
+
+def defined(context: Context, definition: Statement, text: str, key: str) -> Term:
+    """The head of the definition of a symbol or a family, which is added to the facts."""
+    assert definition.head
+    is_family = "#" in text
+    indices = {letter: build.symbol(letter) for letter in definition.head.parameters * is_family}
+
+    def define(context: Context, tree: Node) -> Term:
+        body = context.term(tree.args[1])
+        if text in context.usage.sizes:
+            context.found.facts[definition.tree] = build.TRUE
+            return body
+        declared = body is ZERO or _declaration(context, text, key)
+        shape = declared_or_guessed(context, text, key) if declared else body.shape
+        head = Term(Op.MEMBER if is_family else Op.SYMBOL, (*indices.values(),), text, shape)
+        context.found.facts[definition.tree] = build.define(*context.alike([head, body]))
+        return head
+
+    if text not in context.found.defined:
+        tree = context.grouped(definition)
+        if text in context.path:
+            raise FormulaError(f"{tree.args[0].at.text} is defined in terms of itself", tree.at)
+        with context.binding(indices, within=text):
+            context.found.defined[text] = context.blaming(tree, define)
+    return context.sizes.current(context.found.defined[text])
+
+
+def _declaration(context: Context, text: str, key: str) -> Declaration | None:
+    shapes = context.scope.shapes
+    return shapes.get(text) or shapes.get(key) or context.usage.shapes.get(text)
+
+
+def shape_of(context: Context, owner: str, declared: Declaration) -> Shape:
+    if not declared.sizes:
+        return SCALAR
+    if (owner, declared) not in context.found.shapes:
+        if ("the shape of", owner) in context.path:
+            raise ShapeError(f"the size of {owner} must be a scalar")
+        with context.binding({}, within=("the shape of", owner)):
+            rows, columns, *_ = (
+                *(
+                    written_size(context, side) if side else context.sizes.open((owner, axis))
+                    for axis, side in enumerate(declared.sizes)
+                ),
+                ONE,
+            )
+        context.found.shapes[owner, declared] = rows, columns
+    rows, columns = context.found.shapes[owner, declared]
+    return context.sizes.value(rows), context.sizes.value(columns)
+
+
+def written_size(context: Context, node: Node) -> Term:
+    if node.kind == "name" and not context.scope.is_defined(node.data):
+        if context.scope.is_array(node.data):
+            raise FormulaError(f"{node.data} is an array, so it cannot be a size", node.at)
+        context.found.stems.add(names.folded(node.data))
+        return Term(Op.SYMBOL, (), node.data)
+    try:
+        return size(context.term(_as_product(node)))
+    except ShapeError as error:
+        raise FormulaError(str(error), node.at) from None
+
+
+def _as_product(node: Node) -> Node:
+    """A size is kept as it was parsed, and in it everything side by side is a product."""
+    parts = [_as_product(part) for part in node.args if not part.is_a("infix", "·", "×")]
+    return Node("product" if node.kind == "run" else node.kind, parts, node.data, node.at)
+
+
+def declared_or_guessed(context: Context, text: str, key: str) -> Shape:
+    if declared := _declaration(context, text, key):
+        return shape_of(context, text, declared)
+    if text in context.usage.sizes:
+        return SCALAR
+    if text.endswith("'") and text[:-1] in context.usage.bare | context.scope.shapes.keys():
+        shape = declared_or_guessed(context, text[:-1], text[:-1])
+    else:
+        shape = guessed_shape(context, text, key or text)
+    context.found.guessed[text] = Term(Op.SYMBOL, (), text, shape)
+    return shape
+
+
+def guessed_shape(context: Context, text: str, key: str) -> Shape:
+    """By use, else like its plain relative (ŵ like w), else by convention."""
+    plain = names.undecorated(text)
+    related = plain != text and not key.endswith(("()", "#,#}")) and not _is_mean(text)
+    kinds = context.kinds
+    usual = kinds.of(key) or (kinds.of(plain) if related and _passes_on(text) else None)
+    usual = usual or (S if not names.is_bold(text) else M if names.is_capital(text) else V)
+    options = [V, R] if key in kinds.arrays else [S, V]
+    options += [M] * (usual is M or names.is_capital(text))
+    kind = context.choices.pick(text, options, Doubt.SHAPE, usual)
+    if kind == S:
+        return SCALAR
+    rows = ONE if kind == R else context.sizes.open((text, 0))
+    columns = ONE if kind == V else context.sizes.open((text, 1))
+    if related and kinds.of(plain) == kind and not context.scope.is_function(plain):
+        declared = _declaration(context, plain, plain)
+        like = shape_of(context, plain, declared or Declaration((None,) * (1 + (kind == M))))
+        for own, other in zip((rows, columns), like):
+            context.sizes.suggest(own, other)
+    return rows, columns
+
+
+def _is_mean(text: str) -> bool:
+    return text.startswith(r"\bar") and not names.is_bold(text)
+
+
+def _passes_on(text: str) -> bool:
+    """Whether the shape of w says anything of this relative: a plain w_0 is often a bias."""
+    return names.is_bold(text) or names.is_capital(text) or not text.endswith("_0")
+
+
+RULES: dict[str, Rule] = {"name": name}

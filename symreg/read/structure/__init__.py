@@ -1,0 +1,1 @@
+"""What is a function, and how far each operator reaches."""

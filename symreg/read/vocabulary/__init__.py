@@ -1,0 +1,1 @@
+"""The tables: spellings, built-in functions and the words of assumptions."""

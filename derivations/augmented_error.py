@@ -53,7 +53,7 @@ d.say(
     $1/N$ lets the penalty fade as data accumulate. Weight decay takes $\Omega = w^\top w$."""
 )
 d.assume(lam > 0, "The penalty is switched on, and $Z$ may be any matrix.")
-d.settings({lam: 0.1})
+d.settings({lam: 0.1}, subject_to=[lam <= 1e12])
 d.define(E_in(w), 1 / N * norm(Z * w - y) ** 2, "The mean squared error.")
 d.define(E_aug(w), E_in(w) + lam / N * w.T * w, "The error plus the penalty.")
 slope = d.work_out(
@@ -179,7 +179,9 @@ def against_refitting(trial: Trial) -> None:
     ]:
         X, b = design(trial.rng, rows, columns, condition), trial.rng.standard_normal(rows)
         values, size = {Z: X, y: b, lam: strength}, f"{rows} × {columns}{note}"
-        fitted, hardness = augmented(X, b, strength), 1 + 1 / strength
+        fitted = augmented(X, b, strength)
+        # A heavy penalty leaves a residual that is large beside the fit, and that costs digits too.
+        hardness = 1 / strength + np.sqrt(1 + strength)
         scale = max(np.linalg.norm(b) / (1 + strength), abs(fitted).max())
         trial.compare(
             f"weights, {size}", weights.evaluate(values), fitted, condition=hardness, scale=scale
@@ -191,7 +193,7 @@ def against_refitting(trial: Trial) -> None:
             falls.evaluate(values),
             (more - less) / (2 * step),
             condition=hardness,
-            scale=less / step,
+            scale=scale * np.sqrt(less) / step,
             # The third derivative is at most 24 C / λ³.
             truncation=4 * less * step**2 / strength**3,
         )

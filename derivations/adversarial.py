@@ -21,7 +21,6 @@ from symreg.script import (
     Trial,
     between,
     chain,
-    diff,
     exp,
     grad,
     log,
@@ -79,11 +78,18 @@ least = d.result(
 
 d.section("Training against it")
 d.define(loss(z), log(1 + exp(-z)), "Take the logistic loss.")
-falling = d.step(diff(loss(z), z) < 0, "It falls as the margin grows, and that is all we need.")
+with d.suppose(z >= a):
+    falling = d.step(loss(z) <= loss(a), "It falls as the margin grows, and that is all we need.")
 with d.suppose(allowed):
-    capped = d.step(loss(margin) <= loss(bound.rhs), "So the worst margin costs most.", bound)
+    capped = d.step(
+        loss(margin) <= loss(bound.rhs),
+        "So no change costs more than the worst margin does.",
+        [bound, falling.at({z: margin, a: bound.rhs})],
+    )
 costliest = d.step(
-    loss(reached.lhs) == loss(bound.rhs), r"And $\delta^*$ costs that much.", reached
+    loss(reached.lhs) >= loss(bound.rhs),
+    r"And $\delta^*$ costs that much.",
+    [reached, falling.at({z: bound.rhs, a: reached.lhs})],
 )
 robust = d.result(
     "loss",

@@ -38,7 +38,7 @@ I = identity(n)
 residual = X * w - y
 
 d.section("The loss on noisy copies")
-d.assume(sigma > 0, "There is some noise.")
+d.assume([N.is_("natural"), sigma > 0], "There are some examples, and there is some noise.")
 d.settings({sigma: 0.3}, subject_to=[sigma >= 1e-4, sigma <= 1e4])
 with d.suppose():
     d.assume(

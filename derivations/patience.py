@@ -157,8 +157,8 @@ variance = d.result(
 )
 missed = d.step(
     fit.rhs.subs({y: f + noise}) - (f + fresh) == -R[t] * f + (I - R[t]) * noise - fresh,
-    r"""Train on the targets $f + \xi$, and validate on $f + \xi'$ at the same inputs. The fit misses
-    those by unfitted signal, fitted noise and new noise.""",
+    r"""Train on the targets $f + \xi$, and validate on $f + \xi'$ at the same inputs. The fit
+    misses those by unfitted signal, fitted noise and new noise.""",
 )
 with d.suppose():
     for draw, reason in [

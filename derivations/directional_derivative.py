@@ -111,7 +111,7 @@ def all_round(trial: Trial) -> Panel:
     angles = np.radians(degrees) + np.arctan2(gradient[1], gradient[0])
     ways = np.column_stack([np.cos(angles), np.sin(angles)])
     marks = [
-        Line(degrees, slope.evaluate(g=gradient, v=ways), "$g^T v$"),
+        Line(degrees, slope.evaluate(g=gradient, v=ways), r"$g^\top v$"),
         Points(degrees[::5], slopes_along(loss, point, ways[::5]), "measured"),
         Rule(x=180, label="against the gradient"),
         Rule(y=0),

@@ -100,8 +100,8 @@ with d.suppose(let(f(x), half * x.T * B * x + b.T * x + c)):
         "quadratic",
         d.step(equal(H, half * (B + B.T)), "The Jacobian of a linear map is its matrix.", slope),
         "The Hessian of a quadratic",
-        """The curvature is the same at every point. It equals $B$ only if $B$ is symmetric: the
-        rest of $B$ cancels out of $x^T B x$.""",
+        r"""The curvature is the same at every point. It equals $B$ only if $B$ is symmetric: the
+        rest of $B$ cancels out of $x^\top B x$.""",
     )
 
 

@@ -36,7 +36,7 @@ w = d.vector("w", n, "the weights")
 w_star = d.vector("w^*", n, "the best weights with no penalty")
 w_tilde = d.vector(r"\tilde{w}", n, "the best weights with the penalty")
 alpha = d.scalar("alpha", "the strength of the penalty")
-J = d.function("J", "the loss on the training set")
+J = d.function("J", "the loss on the training set $X, y$")
 Omega = d.function("Omega", "the penalty, a measure of the size of the weights")
 J_tilde = d.function(r"\tilde{J}", "the loss plus the penalty")
 
@@ -164,12 +164,16 @@ d.step(
     "The weights then drop out of the derivative by $b$.",
 )
 d.define(B(y), ones(m).T * y / (m + beta), "This is where it vanishes.")
-d.step(argmin(C(w, b, y), b) == B(y), "The cost is a parabola in $b$, so that is its minimum.")
+lowest = d.step(argmin(C(w, b, y), b) == B(y), "The cost is a parabola in $b$, and lowest there.")
 follows = d.result(
     "intercept",
-    d.step(B(shifted) - B(y) == m / (m + beta) * c, "Each of the $m$ targets adds $c$ to the sum."),
+    d.step(
+        B(shifted) - B(y) == m / (m + beta) * c,
+        "Each of the $m$ targets adds $c$ to the sum.",
+        lowest,
+    ),
     "A penalised intercept lags behind",
-    r"""With $\beta = 0$ the intercept follows the shift in full. With $\beta > 0$ every prediction
+    r"""With $\beta = 0$ the intercept follows the shift in full. With $\beta > 0$ it
     falls short, and the model underfits for no better reason than where the scale has its zero.
     So the penalty covers the weights of each layer, and leaves its biases alone.""",
 )

@@ -32,18 +32,20 @@ def prove(claim: Claim, thorough: bool = True, deadline: float = float("inf")) -
     full = claim.expanded
     steps = STEPS + STEPS_PER_NODE * full.goal.size if thorough else QUICK_STEPS
     attempt = Attempt(steps, deadline)
+    methods = _topics(full.goal)
     try:
         for known, goal in obligations(attempt, premises(full), full.goal):
             world = World(attempt, [*known, *(where_defined(x, set(known)) for x in full.lemmas)])
-            if not (establish(world, goal) if thorough else world.holds(goal)):
+            found = establish(world, goal) if thorough else () if world.holds(goal) else None
+            if found is None:
                 return Stuck("no method found a proof")
+            methods += found
     except OutOfBudget as stop:
         return Stuck(str(stop))
     except (Unsupported, NotANumber):
         return Stuck("no method applies")
     except RecursionError:
         return Stuck("the search for a proof went too deep")
-    methods = [*_topics(full.goal), *attempt.methods]
     return Proof(claim, tuple(dict.fromkeys(methods)), tuple(attempt.theorems))
 
 

@@ -26,19 +26,15 @@ class Attempt:
     def __init__(self, steps: int, deadline: float) -> None:
         self.steps = steps
         self.deadline = deadline
-        self.methods: dict[str, None] = {}
         self.theorems: dict[str, None] = {}
         self._serial = itertools.count()
 
     def spend(self, steps: int = 1) -> None:
         self.steps -= steps
         if self.steps < 0:
-            raise self.exhausted()
+            raise OutOfBudget("the search for a proof used up its budget of steps")
         if time.monotonic() > self.deadline:
             raise OutOfBudget("the search for a proof ran out of time")
-
-    def exhausted(self) -> OutOfBudget:
-        return OutOfBudget("the search for a proof used up its budget of steps")
 
     @contextmanager
     def within(self, steps: int) -> Iterator[None]:

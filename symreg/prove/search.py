@@ -1,81 +1,102 @@
-"""The search: take a statement apart, and try each method's plans on the pieces."""
+"""The search: take a statement apart, and try the methods' plans on the pieces.
 
-from collections import Counter
+The plans for a goal run side by side, and the one that has cost least so far goes next, so
+one that leads nowhere cannot starve the others. Each is a generator that pauses between steps.
+"""
 
-from symreg.prove.attempt import OutOfBudget, Unsupported
+import heapq
+import itertools
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+
+from symreg.prove.attempt import Attempt, OutOfBudget, Unsupported
 from symreg.prove.methods import METHODS, Method
+from symreg.prove.methods.plan import Plan
 from symreg.prove.normal import scalars, statements
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term
 from symreg.terms.walk import substitute
 
 MAX_DEPTH = 8
-# Every method gets a few steps before any gets many, so that one that goes nowhere costs little.
-FIRST_ALLOWANCE, GROWTH, LARGEST_SHARE = 700, 5, 0.7
+HEAD_START = 60  # steps that a method is ahead of the next in the list
+SHARE = 0.5  # of the steps that are left, which one step of one method may take
+
+Names = tuple[str, ...]
+Search = Generator[None, None, Names | None]  # ends with the methods used, or None
 
 
-def establish(world: World, goal: Term, path: tuple[str, ...] = ()) -> bool:
-    """Whether the goal follows from the world's facts. `path` names the methods above it."""
+def establish(world: World, goal: Term) -> Names | None:
+    """The methods that prove the goal from the world's facts, if any do."""
+    search = _goal(world, goal, ())
+    try:
+        while True:
+            next(search)
+    except StopIteration as end:
+        return end.value
+
+
+def _goal(world: World, goal: Term, path: Names) -> Search:
     if world.known.absurd or goal in world.facts:
-        return True
+        return ()
     match goal:
         case Term(Op.AND, parts):
-            return all(establish(world, part, path) for part in parts)
+            return (yield from _all([(world, part) for part in parts], path))
         case Term(Op.FORALL, (variable, body, domain)):
             new = {variable: world.attempt.fresh(variable.shape)}
-            return establish(world.branch(substitute(domain, new)), substitute(body, new), path)
-        case Term(Op.OR, (*others, last)):
-            rest = map(statements.negated, others)
-            return world.holds(goal) or establish(world.branch(*rest), last, path)
-    if (basic := statements.simpler(goal)) is not None:
-        return (goal.op is Op.IS and world.holds(goal)) or establish(world, basic, path)
-    try:
+            inside = world.branch(substitute(domain, new))
+            return (yield from _goal(inside, substitute(body, new), path))
+        case Term(Op.OR, (*others, last)) if not world.holds(goal):
+            return (yield from _goal(world.branch(*map(statements.negated, others)), last, path))
+    with suppress(scalars.NotANumber):
         if world.holds(goal):
-            return True
-    except scalars.NotANumber:
-        pass
-    return len(path) < MAX_DEPTH and _by_some_method(world, goal, path)
+            return ()
+    if (basic := statements.simpler(goal)) is not None:
+        return (yield from _goal(world, basic, path))
+    return (yield from _any(world, goal, path)) if len(path) < MAX_DEPTH else None
 
 
-def _by_some_method(world: World, goal: Term, path: tuple[str, ...]) -> bool:
-    attempt, used = world.attempt, Counter(path)
-    waiting = [(name, method) for name, method, most in METHODS if used[name] < most]
-    allowance = FIRST_ALLOWANCE
-    while waiting:
-        cut_short = []
-        for name, method in waiting:
-            share = attempt.steps if len(waiting) == 1 else int(attempt.steps * LARGEST_SHARE)
-            try:
-                with attempt.within(min(allowance, share)):
-                    if _succeeds(world, goal, method, (*path, name)):
-                        return True
-            except OutOfBudget:
-                attempt.spend(0)
-                cut_short.append((name, method))
-        if cut_short and allowance > attempt.steps:
-            raise attempt.exhausted()
-        waiting, allowance = cut_short, allowance * GROWTH
-    return False
+def _all(plan: Plan, path: Names) -> Search:
+    used: Names = path[-1:]
+    for world, part in plan:
+        found = yield from _goal(world, part, path)
+        if found is None:
+            return None
+        used += found
+        yield
+    return used
 
 
-def _succeeds(world: World, goal: Term, method: Method, path: tuple[str, ...]) -> bool:
-    attempt = world.attempt
-    before, stop = dict(attempt.methods), None
+def _any(world: World, goal: Term, path: Names) -> Search:
+    attempt, order = world.attempt, itertools.count()
+    usable = [method for method in METHODS if path.count(method.name) < method.most]
+    queue: list[tuple[int, int, Method | None, Iterator[Plan | None]]] = [
+        (k * HEAD_START, next(order), method, method.plans(world, goal))
+        for k, method in enumerate(usable)
+    ]
+    while queue:
+        cost, _, method, task = heapq.heappop(queue)
+        before = attempt.steps
+        try:
+            plan = _advance(attempt, task, leaf=method is not None)
+        except StopIteration as end:
+            if end.value is not None:
+                return end.value
+            continue
+        cost += before - attempt.steps + 1
+        if method and plan is not None:
+            if method.decisive or not plan:
+                return (yield from _all(plan, (*path, method.name)))
+            heapq.heappush(queue, (cost, next(order), None, _all(plan, (*path, method.name))))
+            cost += HEAD_START
+        heapq.heappush(queue, (cost, next(order), method, task))
+        yield
+    return None
+
+
+def _advance(attempt: Attempt, task: Iterator[Plan | None], leaf: bool) -> Plan | None:
     try:
-        for plan in method(world, goal):
-            attempt.methods[path[-1]] = None
-            try:
-                with attempt.within(int(attempt.steps * LARGEST_SHARE)):
-                    if all(establish(case, part, path) for case, part in plan):
-                        before = attempt.methods
-                        return True
-            except OutOfBudget as error:
-                stop = error
-            attempt.methods = dict(before)
-    except (Unsupported, scalars.NotANumber):
-        pass
-    finally:
-        attempt.methods = before
-    if stop:
-        raise stop
-    return False
+        with attempt.within(int(attempt.steps * SHARE) if leaf else attempt.steps):
+            return next(task)
+    except (OutOfBudget, Unsupported, scalars.NotANumber):
+        attempt.spend(0)
+        raise StopIteration from None

@@ -84,7 +84,7 @@ def open_conditions(claim: Claim) -> tuple[Term, ...]:
         with suppress(OutOfBudget, Unsupported):
             world = world or World(Attempt(CONDITION_STEPS, float("inf")), [*known, *left])
             world.attempt.steps = CONDITION_STEPS
-            follows = establish(world, condition)
+            follows = establish(world, condition) is not None
         if not follows:
             left.append(condition)
             world = None

@@ -54,6 +54,35 @@ def _taylor(body: Term, t: Term, degree: Term) -> Statement:
     return _smooth(body, t, ZERO), equal(body, add(*terms, build.order(t, int(k) + 1, body.shape)))
 
 
+def _jacobian(body: Term, x: Term, point: Term) -> Term:
+    slope = derivative(x, body, point)
+    return build.transpose(slope) if body.is_scalar else slope
+
+
+def _kkt(
+    f: Term, g: Term | None, h: Term, x: Term, point: Term, v: Term, lam: Term | None, alpha: Term
+) -> Statement:
+    """For min f with g = 0 and h ≤ 0. The direction v meets Mangasarian and Fromovitz's condition."""
+    there = {x: point}
+    slack, dh = substitute(h, there), _jacobian(h, x, point)
+    allowed = [build.relation(h, "<=", ZERO)]
+    qualified = [build.relation(add(slack, mul(dh, v)), "<", ZERO)]
+    forces = [
+        mul(alpha, derivative(x, h, point)) if h.is_scalar else mul(build.transpose(dh), alpha)
+    ]
+    if g is not None and lam is not None:
+        dg = _jacobian(g, x, point)
+        allowed.insert(0, equal(g, ZERO))
+        qualified[:0] = has(dg, "full row rank"), equal(mul(dg, v), ZERO)
+        forces.insert(0, mul(build.transpose(dg), lam))
+    least = for_all(x, build.relation(f, ">=", substitute(f, there)), build.all_of(*allowed))
+    smooth = [c for body in (f, g, h) if body is not None for c in _smooth(body, x, point)]
+    paid = mul(alpha, slack) if h.is_scalar else build.hadamard(alpha, slack)
+    balance = equal(add(derivative(x, f, point), *forces), ZERO)
+    premises = *(substitute(c, there) for c in allowed), least, *smooth, *qualified
+    return premises, build.all_of(balance, build.relation(alpha, ">=", ZERO), equal(paid, ZERO))
+
+
 def _legendre(degree: Term, x: Term) -> Term:
     return build.function("legendre", degree, x)
 
@@ -90,6 +119,12 @@ _ROWS = [
     Theorem(
         "equality of mixed partials",
         lambda f, w, at: (_smooth(f, w, at), has(_hessian(f, w, at), "symmetric")),
+    ),
+    Theorem("KKT conditions", _kkt, witnesses=2),
+    Theorem(
+        "KKT conditions for inequalities",
+        lambda f, h, x, at, v, alpha: _kkt(f, None, h, x, at, v, None, alpha),
+        witnesses=1,
     ),
     Theorem("Legendre's equation", _legendre_equation),
     Theorem("Bonnet's recurrence", _bonnet),

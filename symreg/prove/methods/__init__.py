@@ -2,10 +2,11 @@
 
 A method is a generator: for a world and a goal it yields plans, each a list of
 (world, statement) pairs that together imply the goal. An empty plan is a finished proof.
-`search` tries the plans.
+It may yield None to let others run. `search` tries the plans.
 """
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from symreg.prove.methods import (
     algebra,
@@ -21,26 +22,32 @@ from symreg.prove.methods.plan import Plan
 from symreg.prove.normal.world import World
 from symreg.terms import Term
 
-Method = Callable[[World, Term], Iterator[Plan]]
 
-# Name, method, and how often it may be used on one path from the claim to a leaf.
-METHODS: list[tuple[str, Method, int]] = [
-    ("series", calculus.asymptotic, 2),
-    ("instances of the assumptions", instances.of_facts, 3),
-    ("replacing equals by equals", instances.by_replacing, 2),
-    ("conditions for a minimum", extrema.attained, 5),
-    ("completion", algebra.by_completion, 99),
-    ("entries", algebra.by_entries, 99),
-    ("real arithmetic", algebra.by_arithmetic, 99),
-    ("clearing inverses", algebra.without_inverses, 2),
-    ("sums of squares", positivity.as_squares, 2),
-    ("a quadratic form", positivity.as_quadratic_form, 1),
-    ("comparing parts", termwise.by_parts, 3),
-    ("term by term", termwise.under_one_sum, 2),
-    ("entries of the assumptions", instances.entry_by_entry, 1),
-    ("cases", cases.by_cases, 6),
-    ("the spectral theorem", positivity.in_eigenbasis, 1),
-    ("a change of variables", positivity.by_new_variable, 2),
-    ("induction", induction.on_a_count, 2),
-    ("monotonicity", calculus.by_monotonicity, 3),
+class Method(NamedTuple):
+    name: str
+    plans: Callable[[World, Term], Iterator[Plan | None]]
+    most: int = 99  # uses on one path from the claim to a leaf
+    decisive: bool = False  # its plan loses nothing, so no other needs trying beside it
+
+
+METHODS = [
+    Method("series", calculus.asymptotic),
+    Method("replacing equals by equals", instances.by_replacing, most=2),
+    Method("instances of the assumptions", instances.of_facts, most=3, decisive=True),
+    Method("conditions for a minimum", extrema.attained, most=5),
+    Method("cases", cases.by_values, decisive=True),
+    Method("completion", algebra.by_completion),
+    Method("entries", algebra.by_entries),
+    Method("real arithmetic", algebra.by_arithmetic),
+    Method("clearing inverses", algebra.without_inverses, most=2),
+    Method("sums of squares", positivity.as_squares, most=2),
+    Method("a quadratic form", positivity.as_quadratic_form, most=2),
+    Method("comparing parts", termwise.by_parts, most=3),
+    Method("term by term", termwise.under_one_sum, most=2),
+    Method("entries of the assumptions", instances.entry_by_entry, most=1),
+    Method("cases", cases.by_signs),
+    Method("induction", induction.on_a_count, most=1),
+    Method("a change of variables", positivity.by_new_variable, most=2),
+    Method("the spectral theorem", positivity.in_eigenbasis, most=1),
+    Method("monotonicity", calculus.by_monotonicity, most=3),
 ]

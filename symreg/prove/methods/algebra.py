@@ -3,7 +3,14 @@
 from collections.abc import Iterator
 from itertools import product
 
-from symreg.prove.methods.plan import Plan, against_zero, any_index, gap_of, scalar_gap
+from symreg.prove.methods.plan import (
+    Plan,
+    against_zero,
+    any_index,
+    gap_of,
+    has_extremum,
+    scalar_gap,
+)
 from symreg.prove.normal import arithmetic
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
@@ -22,13 +29,16 @@ def by_normal_form(world: World, goal: Term) -> Iterator[Plan]:
         yield []
 
 
-def by_completion(world: World, goal: Term) -> Iterator[Plan]:
+def by_completion(world: World, goal: Term) -> Iterator[Plan | None]:
     """Bounded Buchberger completion of the equations between matrices."""
-    for rounds in COMPLETION_ROUNDS if has_matrices(goal) else ():
+    for rounds in COMPLETION_ROUNDS if has_matrices(goal) and not has_extremum(goal) else ():
+        before = dict(world.rewriting.rules)
         if not world.rewriting.complete(rounds):
             return
-        world.forget()
-        yield from by_normal_form(world, goal)
+        if world.rewriting.rules != before:
+            world.forget()
+            yield from by_normal_form(world, goal)
+        yield None
 
 
 def by_entries(world: World, goal: Term) -> Iterator[Plan]:
@@ -67,6 +77,8 @@ def _has_entries(world: World, part: Term) -> bool:
 
 def by_arithmetic(world: World, goal: Term) -> Iterator[Plan]:
     """Factor what logarithms and roots hold, and put the rest to z3."""
+    if has_extremum(goal):
+        return
     if found := gap_of(goal):
         gap = world.canonical(found[0])
         if found[1] == "=" and not _is_more_than_rational(world, gap):

@@ -1,50 +1,51 @@
-"""Splitting on a sign that a rule could not decide, or on the alternatives of a fact."""
+"""Splitting on the values a symbol can take, or on a sign that a rule could not decide."""
 
 from collections.abc import Iterator
 
-from symreg.prove.methods.plan import Plan, against_zero
-from symreg.prove.normal import expectations, statements
+from symreg.prove.methods.plan import Plan, against_zero, has_extremum
+from symreg.prove.normal import expectations, quantifiers, statements
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term
-from symreg.terms.walk import size_symbols, subterms
+from symreg.terms.walk import conjuncts, size_symbols
 
 
-def by_cases(world: World, goal: Term) -> Iterator[Plan]:
+def by_values(world: World, goal: Term) -> Iterator[Plan]:
+    for fact in () if has_extremum(goal) else world.facts:
+        relevant = statements.lists_values(fact) and fact.free & goal.free
+        if relevant and _is_fixed(world, fact) and not any(map(world.holds, fact.args)):
+            yield [(world.branch(part), goal) for part in fact.args]
+
+
+def by_signs(world: World, goal: Term) -> Iterator[Plan]:
     """Only the first split that applies is offered: the others come up again inside its cases."""
+    if has_extremum(goal):
+        return
     reach = goal.free.union(size_symbols(goal))
     for _ in range(2):
         reach = reach.union(*(fact.free for fact in world.facts if fact.free & reach))
+    signs = sorted(world.undecided, key=lambda term: (not term.free & goal.free, term.size))
+    splits = [[against_zero(term, sign) for sign in world.undecided[term]] for term in signs]
+    for options in (*splits, *_premises(world, goal)):
+        usable = options[0].free <= reach and _is_fixed(world, options[0])
+        if usable and world.defines(options[0]) and not any(map(world.holds, options)):
+            careful = world.variant(careful=True)
+            possible = [case for case in options if not careful.holds(statements.negated(case))]
+            yield [(world.branch(case), goal) for case in possible]
+            return
+
+
+def _premises(world: World, goal: Term) -> Iterator[list[Term]]:
+    """Whether a comparison that an implication waits for holds or not."""
     for fact in world.facts:
-        if _lists_values(fact) and fact.free & goal.free and _is_fixed(world, fact):
-            if not any(map(world.holds, fact.args)):
-                yield [(world.branch(part), goal) for part in fact.args]
-                return
-    ranked = sorted(
-        world.undecided.items(), key=lambda pair: (not pair[0].free & goal.free, pair[0].size)
-    )
-    for quantity, signs in ranked:
-        if (
-            not quantity.free <= reach
-            or not _is_fixed(world, quantity)
-            or not world.defines(quantity)
-        ):
-            continue
-        options = [against_zero(quantity, sign) for sign in signs]
-        if any(option in world.facts for option in options):
-            continue
-        possible = [
-            o for o in options if not world.variant(careful=True).holds(statements.negated(o))
-        ]
-        yield [(world.branch(option), goal) for option in possible]
-        return
-
-
-def _lists_values(fact: Term) -> bool:
-    return fact.op is Op.OR and all(p.op is Op.RELATION and p.data == "=" for p in fact.args)
+        if fact.op is Op.OR and fact.free & goal.free:
+            left = quantifiers.resolved(world, fact)
+            for part in left.args[:-1] if left.op is Op.OR else ():
+                premise = statements.negated(part)
+                for need in conjuncts(*(statements.simpler(c) or c for c in conjuncts(premise))):
+                    if need.op is Op.RELATION and need.args[0].is_scalar:
+                        yield [need, statements.negated(need)]
 
 
 def _is_fixed(world: World, term: Term) -> bool:
-    """A random quantity can take both signs at once, inside one expectation."""
-    return not expectations.is_random(world, term) and not any(
-        p in world.ranges and p in term.free for p in subterms(term)
-    )
+    """A random quantity can take both signs inside one expectation, and so can a term of a sum."""
+    return not expectations.is_random(world, term) and term.free.isdisjoint(world.ranges)

@@ -5,21 +5,19 @@ from contextlib import suppress
 
 from symreg.prove import equations
 from symreg.prove.attempt import Unsupported
-from symreg.prove.methods.plan import Plan, against_zero
+from symreg.prove.methods.plan import Plan, against_zero, outermost_extremum
 from symreg.prove.normal import derivatives, limits, quantifiers
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import derivative, neg, relation, sub
 from symreg.terms.conditions import conditions
-from symreg.terms.term import SCOPE
 from symreg.terms.walk import conjuncts, match, substitute, subterms, with_args
 
-EXTREMA = (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
 PLACES = (Op.ARGMIN, Op.ARGMAX)
 
 
 def attained(world: World, goal: Term) -> Iterator[Plan]:
-    extremum = _outermost(goal)
+    extremum = outermost_extremum(goal)
     if extremum is None:
         return
     old, body, domain = extremum.args
@@ -36,16 +34,16 @@ def attained(world: World, goal: Term) -> Iterator[Plan]:
         return
     given = (
         [other]
-        if other is not None and extremum.op in PLACES and _outermost(other) is None
+        if other is not None and extremum.op in PLACES and outermost_extremum(other) is None
         else None
     )
-    for point in given or _candidates(world, inside, v, loss, allowed):
+    for point in given or dict.fromkeys(_candidates(world, inside, v, loss, allowed)):
         at_point = {v: point}
         feasible = build.all_of(*conditions(point), *(substitute(c, at_point) for c in allowed))
         value = point if extremum.op in PLACES else substitute(body, at_point)
         rest = (world, _replaced(goal, extremum, value))
         for best in _is_least(world, inside, v, loss, point, allowed, extremum.op in PLACES):
-            yield [(world, feasible), rest, *best]
+            yield [rest, (world, feasible), *best]
     if other is None or extremum.op not in PLACES:
         # With no formula for the point, it still has a name, and no point does better.
         u = world.attempt.fresh(v.shape)
@@ -67,17 +65,8 @@ def _is_finite(domain: Term, v: Term) -> bool:
     return build.has(v, "integer") in parts and all(ends)
 
 
-def _outermost(term: Term) -> Term | None:
-    """An extremum that no binder, choice or mean stands over."""
-    if term.op in EXTREMA:
-        return term
-    if term.op in (*SCOPE, Op.CASES, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
-        return None
-    return next(filter(None, map(_outermost, term.args)), None)
-
-
 def _replaced(term: Term, extremum: Term, value: Term) -> Term:
-    if term is extremum or _outermost(term) is None:
+    if term is extremum or outermost_extremum(term) is None:
         return value if term is extremum else term
     return with_args(term, [_replaced(arg, extremum, value) for arg in term.args])
 
@@ -161,9 +150,13 @@ def _candidates(
     world: World, inside: World, v: Term, loss: Term, allowed: list[Term]
 ) -> Iterator[Term]:
     body = loss.args[0] if loss.op is Op.NEG else loss
-    for part in subterms(*world.facts) if v in body.free and body is not v else ():
-        if (values := match(body, part, [v])) and any(part.free <= f.free for f in world.facts):
-            yield values[v]
+    for fact in world.facts:
+        sides = fact.args if fact.op is Op.RELATION else ()
+        found = [
+            *(match(body, side, [v]) for side in sides),
+            *(match(c, fact, [v]) for c in allowed),
+        ]
+        yield from (values[v] for values in found if values and body is not v)
     with suppress(Unsupported):
         yield equations.solve(inside, derivative(v, loss), v)
     for limit in allowed if v.is_scalar else ():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from symreg.prove.methods.plan import Plan
+from symreg.prove.methods.plan import Plan, has_extremum
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO, add, relation
@@ -14,6 +14,8 @@ HIGHEST_START = 5
 
 def on_a_count(world: World, goal: Term) -> Iterator[Plan]:
     """The count is renamed, so that facts and shapes keep speaking of the value asked about."""
+    if has_extremum(goal):
+        return
     counted = {
         symbol
         for part in subterms(goal)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symreg.prove.methods.plan import Plan
-from symreg.prove.normal import derivatives, quantifiers, statements
+from symreg.prove.normal import derivatives, quantifiers, scalars, signs, statements
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term, build
 from symreg.terms.claim import instance
@@ -23,11 +23,19 @@ def of_facts(world: World, goal: Term) -> Iterator[Plan]:
         found += _by_likeness(fact, goal)
         found += _integrated(world, fact, goal)
     settled = list(conjuncts(*(quantifiers.resolved(world, fact) for fact in dict.fromkeys(found))))
-    new = [fact for fact in settled if fact.op is not Op.OR and not world.holds(fact)]
+    new = [fact for fact in settled if fact.op is not Op.OR and _is_news(world, fact)]
+    new += _squeezed(world)
     if new:
-        yield [(world.branch(*new), goal)]
-    for premise in _open_premises(world, settled, goal):
-        yield [(world, premise), (world.branch(premise), goal)]
+        waiting = [fact for fact in settled if fact.op is Op.OR and fact not in world.facts]
+        yield [(world.branch(*new, *waiting), goal)]
+
+
+def _squeezed(world: World) -> Iterator[Term]:
+    """The equations that bounds from both sides amount to."""
+    for poly, allowed in list(world.known.signs.relations):
+        if allowed != signs.ZERO and len(poly) <= 2 and world.signs(poly) == signs.ZERO:
+            if (equation := build.equal(poly.term, build.ZERO)) not in world.facts:
+                yield equation
 
 
 def _is_about_indices(fact: Term) -> bool:
@@ -37,13 +45,11 @@ def _is_about_indices(fact: Term) -> bool:
     return plain and build.has(variables[0], "integer") in conjuncts(fact.args[2])
 
 
-def _open_premises(world: World, settled: list[Term], goal: Term) -> Iterator[Term]:
-    """What an implication still needs, when it is about the goal and may take a proof itself."""
-    for fact in settled:
-        if fact.op is Op.OR and len(fact.args) == 2 and fact.args[0].op is Op.NOT:
-            premise, conclusion = fact.args[0].args[0], fact.args[1]
-            if premise is not goal and conclusion.free & goal.free and not world.holds(conclusion):
-                yield premise
+def _is_news(world: World, fact: Term) -> bool:
+    """Instances at an index are known to the rules for signs, but equations must be loaded."""
+    if fact.op is Op.RELATION and fact.data == "=":
+        return fact not in world.facts and bool(world.matrix(build.sub(*fact.args)))
+    return not world.holds(fact)
 
 
 def _by_likeness(fact: Term, goal: Term) -> Iterator[Term]:
@@ -81,7 +87,8 @@ def _integrated(world: World, fact: Term, goal: Term) -> Iterator[Term]:
             continue
         for low, high in dict.fromkeys(ranges):
             if build.INFINITY not in subterms(low, high) and low.free | high.free <= goal.free:
-                yield build.equal(*(build.integral(x, side, low, high) for side in statement.args))
+                sides = (build.integral(x, side, low, high) for side in statement.args)
+                yield build.equal(*map(scalars.renamed, sides))
 
 
 def by_replacing(world: World, goal: Term) -> Iterator[Plan]:

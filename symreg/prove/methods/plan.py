@@ -2,13 +2,14 @@
 
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term, build
+from symreg.terms.term import SCOPE
 
 Plan = list[tuple[World, Term]]
 
 
 def gap_of(goal: Term) -> tuple[Term, str] | None:
-    """A relation as `gap sign 0`, with < and ≤ turned round."""
-    if goal.op is not Op.RELATION:
+    """A relation as `gap sign 0`, with < and ≤ turned round, once no extremum is left in it."""
+    if goal.op is not Op.RELATION or has_extremum(goal):
         return None
     left, right = goal.args[::-1] if "<" in goal.data else goal.args
     gap = left if right is build.zeros(right.shape) else build.sub(left, right)
@@ -18,6 +19,19 @@ def gap_of(goal: Term) -> tuple[Term, str] | None:
 def scalar_gap(goal: Term, *signs: str) -> tuple[Term, str] | None:
     found = gap_of(goal)
     return found if found and found[0].is_scalar and found[1] in signs else None
+
+
+def has_extremum(goal: Term) -> bool:
+    return outermost_extremum(goal) is not None
+
+
+def outermost_extremum(term: Term) -> Term | None:
+    """An extremum that no binder, choice or mean stands over."""
+    if term.op in (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX):
+        return term
+    if term.op in (*SCOPE, Op.CASES, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
+        return None
+    return next(filter(None, map(outermost_extremum, term.args)), None)
 
 
 def against_zero(gap: Term, sign: str) -> Term:

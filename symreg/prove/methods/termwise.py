@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, permutations, product
 from math import factorial, prod
 
-from symreg.prove.methods.plan import Plan, against_zero, any_index, scalar_gap
+from symreg.prove.methods.plan import Plan, against_zero, any_index, gap_of, scalar_gap
 from symreg.prove.normal import expectations, scalars, sums
 from symreg.prove.normal.world import World
 from symreg.prove.poly import Poly
@@ -21,7 +21,7 @@ Range = tuple[Term, Term]
 
 def by_parts(world: World, goal: Term) -> Iterator[Plan]:
     """Equal arguments give equal values; sums, means and increasing functions keep order."""
-    if goal.op is not Op.RELATION or goal.data == "!=":
+    if not gap_of(goal) or goal.data == "!=":
         return
     (left, right), sign = goal.args, goal.data
     for a, b, flip in ((left, right, 1), (right, left, -1)):

@@ -16,17 +16,16 @@ NEITHER, SEMIDEFINITE, DEFINITE = range(3)
 NAMES = {SEMIDEFINITE: "positive semidefinite", DEFINITE: "positive definite"}
 
 
-def is_diagonal(world: World, letter: Term) -> bool:
-    if letter.rows is not letter.columns:
+def is_diagonal(world: World, term: Term) -> bool:
+    """Whether a letter, or a polynomial in letters, is diagonal by its make-up."""
+    if term.rows is not term.columns:
         return False
-    if letter.op is Op.POW:
-        return all(is_diagonal(world, part) for part in world.matrix(letter.args[0]).letters)
-    if letter.op is Op.SUM:
-        parts = [part for part in letter.args[1].args if not part.is_scalar]
-        match parts[0].args if len(parts) == 1 else parts:
-            case (Term(Op.UNIT) as e, Term(Op.TRANSPOSE, (other,))):
-                return e is other and letter.args[1].op is Op.MUL and parts[0].op in (Op.MUL, e.op)
-    return world.known.has(letter, "diagonal")
+    match [part for part in term.args if not part.is_scalar]:
+        case [Term(Op.UNIT) as e, other] if term.op is Op.MUL:
+            return other is build.transpose(e)
+        case parts if term.op in (Op.ADD, Op.MUL, Op.POW, Op.SUM, Op.IDENTITY):
+            return all(is_diagonal(world, part) for part in parts)
+    return world.known.has(term, "diagonal")
 
 
 def is_symmetric(world: World, letter: Term) -> bool:

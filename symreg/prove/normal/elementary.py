@@ -119,9 +119,9 @@ def _whole_power(world: World, base: Poly, exponent: Poly, nonzero: bool = False
     """A power of one factor, with a whole exponent that is not a number."""
     if world.is_(base, ">"):
         return exponential(world, product(world, (exponent, logarithm(world, base))))
-    if base.value != -1 and world.is_(base, "<"):
+    if base.value != -1 and world.is_(base, "<=") and not world.is_(base, ">="):
         signed = _whole_power(world, Poly.number(-1), exponent)
-        return product(world, (signed, _whole_power(world, -base, exponent)))
+        return product(world, (signed, _whole_power(world, -base, exponent, nonzero)))
     pieces = [(Poly({powers: UNITY.constant}).term, c) for powers, c in exponent.items() if powers]
     whole = all(c % 1 == 0 and world.holds(build.has(piece, "integer")) for piece, c in pieces)
     if not whole or not (nonzero or world.is_(base, "!=")):

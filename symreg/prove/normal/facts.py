@@ -160,6 +160,13 @@ def _restated(world: World, fact: Term) -> Iterator[Term]:
 
 
 def _consequences(fact: Term) -> Iterator[Term]:
+    if statements.lists_values(fact) and len({part.args[0] for part in fact.args}) == 1:
+        values = [build.value_of(part.args[1]) for part in fact.args]
+        if None not in values:
+            x, listed = fact.args[0].args[0], sorted(filter(None, values)) + [0] * (0 in values)
+            yield relation(x, ">=", build.number(min(listed)))
+            yield relation(x, "<=", build.number(max(listed)))
+            yield from [relation(x, "!=", ZERO)] * (0 not in values)
     if fact.op is not Op.RELATION:
         return
     for (small, large), flipped in ((fact.args, False), (fact.args[::-1], True)):

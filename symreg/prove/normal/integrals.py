@@ -37,7 +37,7 @@ def _in_order(world: World, low: Term, high: Term, sign: str) -> bool:
     return infinite or world.holds(build.relation(low, sign, high))
 
 
-def _integral(world: World, term: Term) -> Term | None:
+def _integral(world: World, term: Term) -> Poly | Term | None:
     old, body, low, high = term.args
     x = world.attempt.fresh()
     body = substitute(body, {old: x})
@@ -71,7 +71,7 @@ def _integral(world: World, term: Term) -> Term | None:
     return add(*parts, _by_antiderivative(inside, x, rest.term, low, high) if rest else ZERO)
 
 
-def _of_smooth(world: World, x: Term, body: Term, low: Term, high: Term) -> Term | None:
+def _of_smooth(world: World, x: Term, body: Term, low: Term, high: Term) -> Poly | Term:
     """Over a finite range each smooth part has an integral, whatever the order of the bounds."""
     if (
         body.op is Op.DERIVATIVE
@@ -93,13 +93,20 @@ def _of_smooth(world: World, x: Term, body: Term, low: Term, high: Term) -> Term
                 mul(c.term, sums.over(world, flat[0], build.integral(x, flat[1], low, high)))
             )
         elif contains(piece, Op.APPLY, Op.EXPECTATION):
-            whole = build.integral(x, piece, world.canonical(low), world.canonical(high))
-            if body is piece:
-                return None if whole.args[2:] == (low, high) else whole
+            whole = _unknown(world, x, piece, low, high)
+            if world.scalar(body) == Poly.of(powers):
+                return world.atom(whole)
             parts.append(mul(c.term, whole))
         else:
             unknown.append(mul(c.term, piece))
     return add(*parts, _by_antiderivative(world, x, add(*unknown), low, high) if unknown else ZERO)
+
+
+def _unknown(world: World, x: Term, body: Term, low: Term, high: Term) -> Term:
+    """One term for an integral that stays as it is."""
+    ends = world.canonical(low), world.canonical(high)
+    variable, body, *_ = scalars.renamed(build.integral(x, body, *ends)).args
+    return build.integral(variable, world.scalar(body).term, *ends)
 
 
 def _kinks(world: World, x: Term, body: Term) -> Iterator[Term]:

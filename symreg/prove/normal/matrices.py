@@ -199,6 +199,12 @@ def entrywise(world: World, term: Term) -> Term:
         parts = [arg if arg.is_scalar else entry(arg, i, j) for arg in term.args]
         return function(term.data, *parts) if term.op is Op.FUNCTION else mul(*parts)
 
+    letters = [a for arg in term.args if not arg.is_scalar for a in world.matrix(arg).letters]
+    if term.op is Op.FUNCTION and term.rows is term.columns:
+        at_zero = function(term.data, *(a if a.is_scalar else build.ZERO for a in term.args))
+        diagonal = all(definite.is_diagonal(world, letter) for letter in letters)
+        if diagonal and world.defines(at_zero) and world.vanishes(at_zero):
+            return build.diag(tabulate(world, (term.rows, ONE), lambda i, _: cell(i, i), term))
     return tabulate(world, term.shape, cell, term)
 
 

@@ -7,7 +7,7 @@ from math import floor
 from typing import TYPE_CHECKING
 
 from symreg.prove.attempt import Unsupported
-from symreg.prove.normal import scalars
+from symreg.prove.normal import scalars, signs
 from symreg.prove.poly import UNITY, Poly
 from symreg.prove.words import Matrix
 from symreg.terms import Op, Term, build
@@ -45,6 +45,14 @@ def _compared(world: World, gap: Poly, sign: str) -> Poly:
         return UNITY
     if world.is_(gap, "!=" if sign == "=" else "<="):
         return Poly()
+    c, powers = scalars.factored(world, gap, deeply=False)
+    signed = [
+        pair for pair in powers if world.signs(Poly.of([pair])) in (signs.POSITIVE, signs.NEGATIVE)
+    ]
+    if signed and all(pair[1] > 0 or pair in signed for pair in powers):
+        flip = 1 if world.signs(Poly.of(signed)) == signs.POSITIVE else -1
+        rest = Poly.of([pair for pair in powers if pair not in signed], c * flip)
+        return _compared(world, scalars.tidy(world, rest), sign)
     if sign == ">" and (gap.lead < 0 or world.is_(gap, ">=")):
         return UNITY - _compared(world, -gap, ">") - _compared(world, gap, "=")
     gap = gap * (1 / gap.lead)

@@ -42,6 +42,10 @@ def negated(statement: Term) -> Term:
     return build.negation(statement)
 
 
+def lists_values(fact: Term) -> bool:
+    return fact.op is Op.OR and all(p.op is Op.RELATION and p.data == "=" for p in fact.args)
+
+
 def as_property(comparison: Term) -> Term:
     """A ⪰ B as "A − B is positive semidefinite"."""
     large, small = comparison.args if ">" in comparison.data else comparison.args[::-1]

@@ -2,28 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
 from symreg.documents.context import Context
+from symreg.documents.ledger import extended, scope_of
 from symreg.documents.links import EQUALS, Link
 from symreg.documents.report import Outcome
 from symreg.errors import InputError
-from symreg.read import Scope, parse, read, readings
-from symreg.show import plain
+from symreg.read import FormulaError, Reading, Scope, names, parse, read, readings
+from symreg.show import plain, plain_prose
 from symreg.terms import Claim, Op, Term
-from symreg.terms.walk import conjuncts, subterms
+from symreg.terms.walk import conjuncts, subterms, symbols
 from symreg.verdict import suggest
 from symreg.verdict.judge import Verdict, judge
 from symreg.verdict.status import Status
 
-SECONDS = 1.0  # for one verdict
+SECONDS = 1.0  # for one verdict, or one search for a repair
+SCREEN_SECONDS = 0.25
+FEWEST_POINTS = 8  # at which an unproved link must hold to count as tested
+RECENT_PARAGRAPHS = 3
 
 
 @lru_cache(maxsize=1024)  # slides repeat their formulas
 def holds(claim: Claim) -> bool | None:
-    return suggest.holds(claim, SECONDS)
+    """Whether the claim holds; None if that cannot be told."""
+    if not (screened := suggest.holds(claim, SCREEN_SECONDS)):
+        return screened
+    verdict = verdict_on(claim)
+    if verdict.status is Status.REFUTED:
+        return False
+    enough = verdict.points >= FEWEST_POINTS or (verdict.points and not claim.expanded.goal.free)
+    return True if verdict.proof or enough else None
 
 
 @lru_cache(maxsize=1024)
@@ -36,109 +48,128 @@ def confirmed(claim: Claim, proviso: str = "") -> Outcome | None:
     if not holds(claim):
         return None
     verdict = verdict_on(claim)
+    grounds = f"held at {verdict.points} points"
     if verdict.proof:
-        grounds = (
-            f"by {', '.join(verdict.proof.methods)}" if verdict.proof.methods else "as written"
-        )
-    elif verdict.status is Status.TESTED:
-        grounds = f"held at {verdict.points} points"
-    elif verdict.counterexample:
-        return Outcome(Status.UNCHECKED, f"fails only at special points: {verdict.counterexample}")
-    else:
-        return Outcome(Status.UNCHECKED, verdict.reason)
+        grounds = f"by {', '.join(verdict.proof.methods) or 'definition'}"
     return Outcome(verdict.status, f"{grounds}; {proviso}" if proviso else grounds)
 
 
-def claim_of(link: Link, scope: Scope) -> Claim:
-    return general(read(scope, link.statement).claim)
-
-
-def general(claim: Claim) -> Claim:
+def general(reading: Reading) -> Claim:
     """The claim without the definition of any variable that it differentiates by.
 
     After "w = (XᵀX)⁻¹Xᵀy", a gradient by w is still meant for every w.
     """
-    variables = {part.args[2] for part in subterms(claim.goal) if part.op is Op.DERIVATIVE}
-    facts = [
-        f for f in conjuncts(*claim.facts) if f.op is not Op.DEFINE or f.args[0] not in variables
-    ]
+    claim = reading.claim
+    points = {part.args[2] for part in subterms(claim.goal) if part.op is Op.DERIVATIVE}
+    facts = [f for f in conjuncts(*claim.facts) if f.op is not Op.DEFINE or f.args[0] not in points]
     return replace(claim, facts=tuple(facts))
-
-
-def hidden_dependence(claim: Claim) -> Term | None:
-    """A symbol that is differentiated by a variable on which it has not been said to depend."""
-    for part in subterms(claim.expanded.goal):
-        if part.op is Op.DERIVATIVE and part.args[1].free and part.args[0] not in part.args[1].free:
-            return part.args[1]
-    return None
-
-
-class Attempt:
-    """One link in its context. Raises FormulaError if it cannot be read."""
-
-    def __init__(self, link: Link, context: Context) -> None:
-        self.link, self.context = link, context
-        self.reading = read(context.scope, link.statement)
-        self.plain = self.claim = general(self.reading.claim)
-        self.scope = context.scope
-        self.unused: list[Link] = []  # hypotheses at which no point could be drawn
-
-    def as_it_stands(self) -> Outcome | None:
-        return confirmed(self.plain)
-
-    def with_hypotheses(self) -> Outcome | None:
-        """Leaves `claim` with as many of them as can be sampled."""
-        context, own = self.context, repr(self.link.statement.parsed)
-        hypotheses = context.hypotheses_on(self.link)
-        if any(repr(old.statement.parsed) == own for old in hypotheses):
-            return Outcome(Status.GIVEN, "restates an earlier line")
-        conventions = list(context.conventions(self.link))
-        equations = [old for old in hypotheses if old.sign in EQUALS]
-        bounds = [old for old in hypotheses if old.sign not in EQUALS]
-        self.unused = hypotheses
-        for chosen in _selections(equations, bounds, bool(conventions)):
-            scope = context.extended([*map(parse, conventions), *(h.statement for h in chosen)])
-            try:
-                claim = claim_of(self.link, scope)
-                result = holds(claim)
-            except InputError:
-                continue
-            if result:
-                used = ", ".join(map(plain, [*conventions, *(old.latex for old in chosen)]))
-                return confirmed(claim, f"using {used}")
-            if result is False:
-                if self.unused is hypotheses:
-                    self.claim, self.scope = claim, scope
-                self.unused = [old for old in self.unused if old not in chosen]
-                if not self.unused:
-                    break
-        return None
-
-    def under_other_readings(self) -> Outcome | None:
-        for number, reading in enumerate(readings(self.scope, self.link.statement)):
-            if number:
-                notes = [note for note in reading.notes if note not in self.reading.notes]
-                claim = general(reading.claim)
-                if not hidden_dependence(claim) and (outcome := confirmed(claim, "; ".join(notes))):
-                    return outcome
-        return None
-
-    def holds_in(self, scopes: Iterable[Scope]) -> bool:
-        return any(link_holds(self.link, scope) for scope in scopes)
 
 
 def link_holds(link: Link, scope: Scope) -> bool | None:
     try:
-        return holds(claim_of(link, scope))
+        return holds(general(read(scope, link.statement)))
     except InputError:
         return None
 
 
-def _selections(equations: list[Link], bounds: list[Link], always: bool) -> Iterator[list[Link]]:
-    """All the hypotheses first; then fewer, since stale ones may contradict each other."""
-    if equations or bounds or always:
-        yield equations + bounds
-    if len(equations) > 1 or (equations and bounds):
-        yield from ([equation] for equation in equations)
-    if equations and (bounds or always):
-        yield bounds
+def hidden_dependence(claim: Claim) -> Term | None:
+    """Something differentiated by a variable on which it has not been said to depend."""
+    for part in subterms(claim.expanded.goal):
+        if part.op is Op.DERIVATIVE and part.args[0] not in part.args[1].free:
+            # A function that was defined without the variable does not depend on it.
+            if part.args[1].op in (Op.SYMBOL, Op.MEMBER, Op.APPLY) or part in subterms(claim.goal):
+                return part.args[1] if symbols(part.args[1]) else None
+    return None
+
+
+class Attempt:
+    """One link in its context. Raises InputError if it cannot be read.
+
+    `plain` is its claim under the ledger alone, and `claim` that with hypotheses added.
+    """
+
+    def __init__(self, link: Link, context: Context) -> None:
+        self.link, self.context = link, context
+        self.entries = context.ledger.reached(link.statement)
+        self.is_narrowed = False  # older declarations had to be left out for it to be read
+        self.scope, self.reading = self._read()
+        self.plain = self.claim = general(self.reading)
+        self.unused: list[Link] = []  # hypotheses that may bear on it, and were not tried
+
+    def _read(self) -> tuple[Scope, Reading]:
+        statement, ledger = self.link.statement, self.context.ledger
+        try:
+            scope = scope_of(self.entries)
+            return scope, read(scope, statement)
+        except FormulaError:
+            recent = ledger.reached(statement, since=ledger.paragraph - RECENT_PARAGRAPHS)
+            this_section = [e for e in self.entries if e.section == ledger.section or e.pinned]
+            for entries in (this_section, recent):
+                if len(entries) < len(self.entries):
+                    self.entries, self.is_narrowed = entries, True
+                    with suppress(FormulaError):
+                        scope = scope_of(entries)
+                        return scope, read(scope, statement)
+            raise
+
+    def as_it_stands(self) -> Outcome | None:
+        return confirmed(self.plain)
+
+    def with_hypotheses(self, equations_too: bool = True) -> Outcome | None:
+        """Leaves `claim` with as many of them as can be sampled."""
+        self.unused = hypotheses = self.context.hypotheses_on(self.link)
+        if old := next((old for old in hypotheses if old.says_the_same_as(self.link)), None):
+            return Outcome(Status.GIVEN, f"restates line {old.place.line}")
+        conventions = list(self.context.conventions(self.link, self.scope))
+        base, reach = self.scope, self.context.reach(self.link.statement)
+        simple = [old for old in hypotheses if old.sign not in EQUALS or old.is_simple]
+        hard = [old for old in hypotheses if old not in simple and old.names <= reach]
+        for chosen in _selections(simple, hard if equations_too else [], bool(conventions)):
+            scope = extended(base, [*map(parse, conventions), *(old.statement for old in chosen)])
+            with suppress(InputError):
+                claim = general(read(scope, self.link.statement))
+                used = ", ".join(map(plain, [*conventions, *(old.latex for old in chosen)]))
+                if outcome := confirmed(claim, f"using {used}"):
+                    return outcome
+                if holds(claim) is False:
+                    if self.scope is base:
+                        self.claim, self.scope = claim, scope
+                    self.unused = [old for old in self.unused if old not in chosen]
+        return None
+
+    def under_other_readings(self) -> Outcome | None:
+        for number, reading in enumerate(readings(self.scope, self.link.statement)):
+            claim = general(reading)
+            with suppress(InputError):
+                if (
+                    number
+                    and not _is_degenerate(claim, self.claim)
+                    and not hidden_dependence(claim)
+                ):
+                    notes = [note for note in reading.notes if note not in self.reading.notes]
+                    if outcome := confirmed(claim, plain_prose("; ".join(notes))):
+                        return outcome
+        return None
+
+
+def _selections(simple: list[Link], hard: list[Link], always: bool) -> Iterator[list[Link]]:
+    """The hypotheses that are easy to sample, then with one equation each, then with all."""
+    if simple or always:
+        yield simple
+    yield from ([equation, *simple] for equation in hard)
+    if len(hard) > 1:
+        yield hard + simple
+
+
+def _is_degenerate(other: Claim, first: Claim) -> bool:
+    """Whether a reading makes a scalar of what is transposed or bold."""
+
+    def odd(claim: Claim) -> int:
+        scalars = [part for part in subterms(claim.expanded.goal) if part.is_scalar]
+        bold = [part for part in scalars if part.op is Op.SYMBOL and names.is_bold(part.data)]
+        transposed = [
+            p for p in scalars if p.op is Op.TRANSPOSE and all(s.is_scalar for s in p.free)
+        ]
+        return len(bold) + len(transposed)
+
+    return odd(other) > odd(first)

@@ -48,6 +48,8 @@ CONCLUDING = _any(
     "solution|result(s|ing)?|completing the square",
 )
 
+REWRITING = _any(r"rewrit\w+|simplif\w+|expand\w*|multiplying out|completing the square")
+
 # The sign = is used loosely.
 INEXACT = _any(
     r"approx\w*|roughly|(first|second|leading|higher).order (?!cond)\w*|taylor|lineari[sz]\w+",

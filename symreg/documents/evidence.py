@@ -1,46 +1,39 @@
 """Whether a link that fails is a slip, or rests on something that was not understood.
 
 A link that needs a missed definition or condition is almost never one small edit away from an
-identity, and a slip usually is. That, and agreement between the sides around it, is the evidence.
+identity, and a slip usually is. That, or agreement between the sides around it, is the evidence.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from fractions import Fraction
 from itertools import islice
 
 from symreg.documents import cues
-from symreg.documents.attempt import SECONDS, Attempt, link_holds, verdict_on
-from symreg.documents.links import EQUALS, ORDERS, Link, Passage
-from symreg.documents.report import Outcome
-from symreg.read import Scope, names, parse
+from symreg.documents.attempt import SECONDS, Attempt, holds, link_holds, verdict_on
+from symreg.documents.ledger import extended
+from symreg.documents.likeness import agree_roughly, atoms, differ_in_numbers, differ_once
+from symreg.documents.links import EQUALS, ORDERS, Passage
+from symreg.documents.report import Outcome, given, unchecked
+from symreg.read import names, parse
 from symreg.show import plain, text
 from symreg.terms import Claim, Op, Term
-from symreg.terms.walk import size_symbols, subterms
-from symreg.verdict.edits import Edit, single_edits
+from symreg.terms.walk import contains, subterms
+from symreg.verdict.edits import Edit
 from symreg.verdict.status import Status
 from symreg.verdict.suggest import in_words, likely_edits, saving_assumptions
 
-MAX_REPAIRS = 6
-ROUNDING = Fraction(3, 100)
-_WORKED_OUT = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
+MAX_REPAIRS = 4
+_CALCULUS = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
 _EXTREMA = (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
-_SMALL = re.compile(r"\\(var)?epsilon|\\[dD]elta|\bd[a-z]?\b|\bh\b")
+_SMALL = re.compile(r"\\(var)?epsilon|\\[dD]elta|(?<![{\\\w])d[a-z]\b(?!\s*\})|\bh\b")
+_CONSTANT = re.compile(
+    r"\+\s*(C(_\{?\w\}?|')?|c(_\{?\d\}?|')|\\\w+\{\s*const[^}]*\}|const\w*)\s*($|=)"
+)
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<<=": ">>=", ">>=": "<<="}
-
-
-def unchecked(reason: str) -> Outcome:
-    return Outcome(Status.UNCHECKED, reason)
-
-
-def atoms(term: Term) -> set[str]:
-    """The symbols, families and unspecified functions that a term depends on."""
-    named = {p.data for p in subterms(term) if p in term.free or p.op in (Op.MEMBER, Op.APPLY)}
-    return named - {size.data for size in size_symbols(term)}
 
 
 def excuse(passage: Passage) -> Outcome | None:
@@ -61,7 +54,7 @@ def refutation(claim: Claim, edit: Edit | None = None, preface: str = "") -> Out
 
 
 class Suspect:
-    """A link that fails under every reading. `restated`: its left side is already defined."""
+    """A link that fails. `restated` says that its left side has just been defined otherwise."""
 
     def __init__(self, attempt: Attempt, passage: Passage, restated: bool = False) -> None:
         self.attempt, self.passage, self.restated = attempt, passage, restated
@@ -69,212 +62,170 @@ class Suspect:
         self.goal = attempt.plain.expanded.goal
         self.left, self.right = map(atoms, self.goal.args)
         self.in_chain = len(passage.links) > 1 or self.link.step > 0
-        self.computes = any(part.op in _WORKED_OUT for part in subterms(self.claim.goal.args[0]))
-        self.definitions = self.context.definitions_in(self.link)
-        self.is_distant = any(d.section != self.context.section for d in self.definitions)
+        self.computes = contains(self.claim.goal.args[0], *_CALCULUS)
+        self.definitions = [entry for entry in attempt.entries if entry.head]
+        self.is_distant = any(entry.section != self.context.section for entry in self.definitions)
+
+    @property
+    def is_comparable(self) -> bool:
+        """Whether one side has all the symbols of the other, given what is assumed."""
+        left, right = map(atoms, self.claim.expanded.goal.args)
+        if contains(self.goal, *_MOMENTS):
+            left = left.union(*map(atoms, self.claim.expanded.facts))
+        return left <= right or right <= left
 
     def outcome(self) -> Outcome:
-        if reason := excuse(self.passage) or self._loose():
+        if reason := excuse(self.passage) or self._looseness():
             return reason
         if self.link.sign in ORDERS:
             return self._inequality()
-        if self.attempt.holds_in(self._former_scopes()):
-            return unchecked("holds with an earlier definition, not with the last one")
-        repairs = self._repairs() if self.left <= self.right or self.right <= self.left else []
-        if self._is_variant(repairs):
-            return unchecked("its sides differ in one place, so it may state a property")
-        repair = next((edit for edit in repairs if self._is_convincing(edit)), None)
-        if not self.restated and (repairs or self.in_chain or self.left == self.right):
-            if (saved := self._conditional(repair)) is not None:
+        repair = None
+        if self.is_comparable:
+            if self._is_variant():
+                return unchecked("its sides differ in one place, so it may state a property")
+            repair = min(self._repairs(), key=lambda edit: edit.whole.size, default=None)
+            is_claimed = repair or self.computes or self.left == self.right
+            if is_claimed and not self.restated and (saved := self._conditional(repair)):
                 return saved
-        if repair or self._is_bridged() or self._is_closed():
-            return refutation(self.claim, repair)
-        return unchecked(self._doubt() or "does not hold for all values; it may need context")
+        if not (repair or self._is_bridged() or self._is_closed()):
+            return unchecked(self._doubt() or "does not hold for all values; it may need context")
+        return self._other_meaning(repair) or refutation(self.claim, repair)
 
-    def _loose(self) -> Outcome | None:
-        parts = list(subterms(self.goal))
-        if any(part.op in _EXTREMA for part in parts):
-            return unchecked("does not hold exactly; constants are dropped freely in an optimum")
+    def _looseness(self) -> Outcome | None:
+        if contains(self.goal, *_EXTREMA) or _CONSTANT.search(self.link.latex):
+            return unchecked("does not hold exactly, but constants may have been dropped")
         if self.passage.is_supposed and not self.in_chain:
-            return Outcome(Status.GIVEN, "a condition")
-        found = (
-            verdict_on(self.claim).counterexample if not atoms(self.claim.expanded.goal) else None
-        )
-        if found and not found.values:
-            if any(part.op is Op.FUNCTION and part.data != "sqrt" for part in parts):
+            return given("a condition")
+        if any(_runs_over_values(part, self.link.latex) for part in subterms(self.goal)):
+            return unchecked("needs the range of its sum")
+        if not atoms(self.claim.expanded.goal) and (found := verdict_on(self.claim).counterexample):
+            if any(p.op is Op.FUNCTION and p.data != "sqrt" for p in subterms(self.goal)):
                 return unchecked("the numbers differ, perhaps by a choice of base or unit")
-            if _is_rounded(self.link, found.left, found.right):
+            if agree_roughly(found.left, found.right, self.link.latex):
                 return unchecked("the numbers agree only after rounding, or in other units")
         return None
 
     def _inequality(self) -> Outcome:
-        turned = replace(self.link, sign=_REVERSED.get(self.link.sign, self.link.sign))
-        concludes = self.link.step > 0 and self.passage.sides[-1].source.display
-        if concludes and not self.definitions and link_holds(turned, self.context.scope):
-            if all(link.sign in (*EQUALS, self.link.sign) for link in self.passage.links):
-                outcome = refutation(self.claim)
-                return replace(outcome, suggestion="the reverse holds")
-        return unchecked("does not hold for all values; taken as a condition")
+        link, passage = self.link, self.passage
+        turned = replace(link, sign=_REVERSED.get(link.sign, link.sign))
+        one_way = all(other.sign in (*EQUALS, link.sign) for other in passage.links)
+        is_derived = one_way and passage.sides[-1].source.display and not passage.is_supposed
+        if is_derived and link_holds(turned, self.context.scope(link.statement)):
+            return replace(refutation(self.claim), suggestion="the reverse holds")
+        return unchecked("does not hold for all values; it may be a condition")
 
-    def _former_scopes(self) -> Iterator[Scope]:
-        for stated in self.definitions:
-            assert stated.link.left.head
-            for former in islice(self.context.definitions[stated.link.left.head.name], 1, None):
-                yield self.context.extended([former.link.statement], override=True)
-
-    def _repairs(self) -> list[Edit]:
-        """An edit that drops a symbol only shows that the symbol may have a value."""
-        wanted = atoms(self.goal)
-        edits = islice(likely_edits(self.claim, SECONDS), MAX_REPAIRS)
-        return [edit for edit in edits if atoms(self._expanded(edit)) >= wanted]
-
-    def _expanded(self, edit: Edit) -> Term:
-        return replace(self.attempt.plain, goal=edit.whole).expanded.goal
-
-    def _is_variant(self, repairs: list[Edit]) -> bool:
-        """Whether one edit turns a side into the other, as in P² = P or a new f(x)."""
-        goal = self.goal if self.restated or self.is_distant else self.claim.goal
-        is_step = self.in_chain and not self.restated and not self.is_distant
-        return differ_once(*goal.args, by_numbers=not is_step)
-
-    def _is_convincing(self, edit: Edit) -> bool:
-        if self.restated and self.passage.joint != "row" and is_rescaling(self.claim.goal, edit):
+    def _is_variant(self) -> bool:
+        """Whether the sides differ in one place, as in P² = P, or an old and a new f(x)."""
+        is_remote = self.restated or self.is_distant
+        left, right = (self.goal if is_remote else self.claim.goal).args
+        if not self.left | self.right:
             return False
-        if changes_only_numbers(self.claim.goal, edit.whole):
-            return True
-        if edit.whole.size < self.claim.goal.size - 2 and _SMALL.search(self.link.latex):
-            return False
-        return not self._doubt(atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old))
+        if differ_in_numbers(left, right):
+            is_rewritten = self.restated and bool(cues.REWRITING.search(self.passage.lead))
+            return (is_remote or not self.in_chain) and not is_rewritten
+        return differ_once(left, right)
+
+    def _repairs(self) -> Iterator[Edit]:
+        """The single edits that make the link hold, and that nothing missed could explain."""
+        old, wanted = self.claim.goal, atoms(self.goal)
+        for edit in islice(likely_edits(self.claim, SECONDS), MAX_REPAIRS):
+            # An edit that drops a symbol only shows that the symbol may have a value.
+            keeps_symbols = (
+                atoms(replace(self.attempt.plain, goal=edit.whole).expanded.goal) >= wanted
+            )
+            if not keeps_symbols or (self.restated and self._rescales(edit)):
+                continue
+            drops_term = edit.whole.size < old.size - 2 and _SMALL.search(self.link.latex)
+            involved = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
+            if differ_in_numbers(old, edit.whole) or not (drops_term or self._doubt(involved)):
+                if holds(replace(self.claim, goal=edit.whole)):
+                    yield edit
+
+    def _rescales(self, edit: Edit) -> bool:
+        """Whether the edit multiplies a whole side, as when a loss gains a ½ or changes sign."""
+        is_whole = edit.old in self.claim.goal.args and edit.old.op is not Op.ADD
+        return is_whole and self.passage.joint != "row"
 
     def _conditional(self, repair: Edit | None) -> Outcome | None:
         claim = self.attempt.plain
+        is_numeric = repair is not None and differ_in_numbers(self.claim.goal, repair.whole)
         for fact in saving_assumptions(claim, properties_only=True, seconds=SECONDS):
-            status = verdict_on(replace(claim, facts=(*claim.facts, fact))).status
-            if status in (Status.PROVED, Status.TESTED):
+            assuming = replace(claim, facts=(*claim.facts, fact))
+            # A property that hides a wrong sign or factor by making its term vanish is not meant.
+            hides = repair and is_numeric and holds(replace(assuming, goal=repair.whole))
+            if not hides and holds(assuming):
                 return Outcome(Status.CONDITIONAL, f"holds if {in_words(fact)}")
-        if repair and changes_only_numbers(self.claim.goal, repair.whole):
-            return None
-        for guess in self._guesses():
-            if link_holds(self.link, self.context.extended([parse(guess)])):
-                return unchecked(f"holds if {plain(guess)}, which may be meant")
         return None
 
-    def _guesses(self) -> Iterator[str]:
-        """Properties that authors seldom declare in a form that can be read."""
-        for part in subterms(self.goal):
-            if part.op in (Op.SYMBOL, Op.MEMBER) and names.letter(part.data) in ("y", "t", "Y"):
-                name = part.data.replace("#", "i")
-                yield from (rf"{name} \in \{{0, 1\}}", rf"{name} \in \{{-1, 1\}}")
+    def _other_meaning(self, repair: Edit | None) -> Outcome | None:
+        """The last things that could save the link."""
+        scope = self.attempt.scope
+        for entry in self.definitions:
+            for old in self.context.ledger.former(entry.head) if entry.head else ():
+                if link_holds(self.link, extended(scope, [old.statement], override=True)):
+                    return unchecked(f"holds with the definition of line {old.place.line} only")
+        if not (repair and differ_in_numbers(self.claim.goal, repair.whole)):
+            for guess in _label_sets(subterms(self.goal)):
+                if link_holds(self.link, extended(scope, [parse(guess)])):
+                    return unchecked(f"holds if {plain(guess)}, which may be meant")
+        return None
 
     def _is_bridged(self) -> bool:
         """Whether the sides before and after the right one agree, which singles it out."""
-        later = [link for link in self.passage.links if link.step == self.link.step + 1]
-        if not later or later[0].sign != "=" or later[0].unread or self.restated or self._doubt():
+        later = next((k for k in self.passage.links if k.step == self.link.step + 1), None)
+        if not later or later.sign != "=" or later.unread or self.restated or self._doubt():
             return False
-        around = self.link.between(self.link.left, later[0].right)
-        known = self.context.reach(around)
-        return self.link.right.names <= known and bool(link_holds(around, self.attempt.scope))
+        around = self.link.between(self.link.left, later.right)
+        known = self.context.reach(around.statement)
+        scope = self.context.scope(around.statement)
+        return self.link.right.names <= known and bool(link_holds(around, scope))
 
     def _is_closed(self) -> bool:
         """Whether the link is a step in a calculation about which nothing can have been missed."""
-        if self.restated or self.is_distant or self._doubt() or _SMALL.search(self.link.latex):
+        if self.restated or self.is_distant or _SMALL.search(self.link.latex):
             return False
-        parts = list(subterms(self.goal))
         if not self.left | self.right:
-            return self.link.left.head is None and not self._has_bare_numbers()
+            is_sum = not all(side.op is Op.NUMBER for side in self.claim.goal.args)
+            return is_sum and not self._doubt()
         same = self.right <= self.left if self.computes else self.left == self.right
-        if (
-            not same
-            or not (self.link.step or self.computes)
-            or re.search(r"\d\.\d", self.link.latex)
-        ):
+        is_step = self.link.step or self.computes
+        if not same or not is_step or re.search(r"\d\.\d", self.link.latex):
             return False
-        if any(part.op in (Op.APPLY, *_MOMENTS) for part in parts):
+        is_marked = any(re.search(r"hat|bar|tilde|[*']", name) for name in self.left)
+        if is_marked or contains(self.goal, Op.APPLY, *_MOMENTS):
             return False
-        if any(re.search(r"hat|bar|tilde|[*']", name) for name in self.left):
-            return False
-        few_scalars = len(self.left) <= 3 and all(
-            part.is_scalar and part.op not in (Op.MEMBER, Op.ENTRY) for part in parts
-        )
-        return few_scalars or self.computes or not self.attempt.reading.inferred
+        plain_scalars = all(p.is_scalar and p.op is not Op.MEMBER for p in subterms(self.goal))
+        if plain_scalars and len(self.left) == 1 and not self.attempt.unused:
+            return True  # no relation between symbols can have been missed
+        is_declared = self.computes or not self.attempt.reading.inferred
+        return ((plain_scalars and len(self.left) <= 3) or is_declared) and not self._doubt()
 
-    def _has_bare_numbers(self) -> bool:
-        return all(side.op is Op.NUMBER for side in self.claim.goal.args)
-
-    def _doubt(self, about: set[str] | None = None) -> str:
-        """Something said of these symbols, or of the link's, that could not be used."""
-        stems = self.context.reach(self.link)
-        if about:
-            folded = set(map(names.folded, about))
-            stems = {stem for stem in stems if names.folded(stem) in folded} or stems
-        for stem in sorted(stems):
-            if stem in self.context.doubts:
-                return f"may need what is said of {plain(stem)}: {self.context.doubts[stem]}"
+    def _doubt(self, about: Iterable[str] = ()) -> str:
+        """Something said of these symbols, or else of the link's, that could not be used."""
+        stems, folded = self.context.reach(self.link.statement), set(map(names.folded, about))
+        stems = {stem for stem in stems if names.folded(stem) in folded} or stems
+        for stem in sorted(stems & self.context.doubts.keys()):
+            return f"may need what is said of {plain(stem)}: {self.context.doubts[stem]}"
         for old in self.attempt.unused:
             if old.names & stems:
                 return f"may need line {old.place.line}, which could not be used"
         if word := cues.APPEALING.search(self.passage.words):
             return f'may need what the text appeals to ("{word[0]}")'
-        return ""
+        return "may need an earlier declaration that does not fit" * self.attempt.is_narrowed
 
 
-def _outline(term: Term, numbers: bool) -> tuple[object, ...]:
-    """The term's parts in order, without brackets, and perhaps without signs and factors."""
-    found: list[object] = []
-    stack = [term]
-    while stack:
-        part = stack.pop()
-        if part.op is Op.POW:
-            found.append(part.args[1] if part.args[1].size < 4 else Op.POW)
-        elif part.op in (Op.SUM, Op.PRODUCT, Op.MEMBER):
-            found.append((part.data, part.args[2:] if part.data is None else part.args))
-        elif part.op not in (Op.ADD, Op.MUL, *(() if numbers else (Op.NUMBER, Op.NEG, Op.DIV))):
-            found.append((part.op, part.data))
-        stack.extend(reversed(part.args))
-    return tuple(found)
-
-
-def changes_only_numbers(old: Term, new: Term) -> bool:
-    """A sign or a numeric factor, which no property of a symbol could account for."""
-    return _outline(old, False) == _outline(new, False)
-
-
-def differ_once(left: Term, right: Term, by_numbers: bool = True) -> bool:
-    if changes_only_numbers(left, right):
-        return by_numbers and bool(left.free or right.free)
-    if abs(left.size - right.size) > 6 or left.size > 200:
+def _runs_over_values(part: Term, typed: str) -> bool:
+    """Whether this is a sum such as that of x p(x) over all x, whose range was guessed."""
+    if part.op not in (Op.SUM, Op.PRODUCT) or not re.search(r"\\(sum|prod)(?!\S*_\{[^}]*=)", typed):
         return False
-    for one, other in ((left, right), (right, left)):
-        wanted = _outline(other, True)
-        if any(_outline(edit.whole, True) == wanted for edit in single_edits(one, ())):
-            return True
-    return False
+    index, body = part.args[:2]
+    subscripts = (Op.MEMBER, Op.ENTRY, Op.ROW, Op.COLUMN, Op.UNIT, Op.RELATION)
+    return any(index in p.args and p.op not in subscripts for p in subterms(body))
 
 
-def is_rescaling(goal: Term, edit: Edit) -> bool:
-    """Whether the edit multiplies a whole side, as when a loss gains a ½ or changes sign."""
-    return edit.old in goal.args and Op.ADD not in (edit.old.op, edit.new.op)
-
-
-def _is_rounded(link: Link, left: object, right: object) -> bool:
-    pairs = list(zip(_numbers(left), _numbers(right)))
-    digits = [len(decimals) for decimals in re.findall(r"\d\.(\d+)", link.latex)]
-
-    def close(a: Fraction, b: Fraction) -> bool:
-        is_whole = a.denominator == b.denominator == 1
-        unit = Fraction(1, 10 ** max(digits, default=0))
-        if is_whole and not digits and max(abs(a), abs(b)) < 1000:
-            return a == b
-        in_units = any(a * k == b or b * k == a for k in (100, 1000, 1024, 10**6))
-        last_digit = abs(a - b) <= unit and (bool(digits) or 1 in (a.denominator, b.denominator))
-        return in_units or last_digit or abs(a - b) <= ROUNDING * max(abs(a), abs(b))
-
-    return not pairs or all(close(a, b) for a, b in pairs)
-
-
-def _numbers(shown: object) -> Iterator[Fraction]:
-    if isinstance(shown, tuple):
-        for part in shown:
-            yield from _numbers(part)
-    elif isinstance(shown, str) and re.fullmatch(r"-?[\d./]+(e[-+]?\d{1,3})?", shown):
-        yield Fraction(shown)
+def _label_sets(parts: Iterable[Term]) -> Iterator[str]:
+    """Class labels are seldom declared in a form that can be read."""
+    for part in parts:
+        if part.op in (Op.SYMBOL, Op.MEMBER) and names.letter(part.data) in ("y", "t", "Y"):
+            name = part.data.replace("#", "i")
+            yield from (rf"{name} \in \{{0, 1\}}", rf"{name} \in \{{-1, 1\}}")

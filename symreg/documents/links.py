@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 
 from symreg.documents import cues
 from symreg.documents.sentences import Sentence
@@ -16,6 +17,8 @@ from symreg.read.display import Chain, Sign
 
 ORDERS = ("<", "<=", ">", ">=", "<<", "<<=", ">>", ">>=")
 EQUALS = ("=", ":=", "equiv")
+_SPACE = re.compile(r"\\(math(bb|ds|bf|rm|cal)|Bbb)\s*\{?\s*[RNZS]|^\\?[RN]\b|\\Re|[ℝℕℤ]")
+_MOMENT = re.compile(r"(\\[a-z]+\s*\{\s*)?(E|V|[Vv]ar|[Cc]ov)\b[^+]*$")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,23 @@ class Link:
     def statement(self) -> Formula:
         return related(self.left, "=" if self.sign in EQUALS else self.sign, self.right)
 
+    @property
+    def is_declaration(self) -> bool:
+        return self.sign == "sim" or (self.sign == "in" and bool(_SPACE.search(self.right.text)))
+
+    @property
+    def gives_value(self) -> bool:
+        """Whether it sets a symbol to a number."""
+        return self.sign in EQUALS and self.left.head is not None and not self.right.names
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether it gives a value to a symbol or to a moment."""
+        return self.left.head is not None or bool(_MOMENT.match(self.left.text))
+
+    def says_the_same_as(self, other: Link) -> bool:
+        return repr(self.statement.parsed) == repr(other.statement.parsed)
+
     def between(self, left: Formula, right: Formula) -> Link:
         return replace(self, left=left, right=right, latex=f"{left.text} = {right.text}")
 
@@ -61,6 +81,7 @@ class Link:
 class Passage:
     """One chain in its sentence."""
 
+    position: int  # among the chains of its sentence
     sides: list[Side]
     links: list[Link]
     joint: str
@@ -74,6 +95,10 @@ class Passage:
     @property
     def is_supposed(self) -> bool:
         return bool(cues.SUPPOSING.search(self.lead) or cues.REQUIRING.search(self.words))
+
+    @property
+    def is_defining(self) -> bool:
+        return bool(cues.DEFINING.search(self.lead))
 
     @property
     def is_one_case(self) -> bool:
@@ -106,7 +131,7 @@ class Chains:
         """The passages in the order to take them: "where ..." before what it explains."""
         found: list[Passage] = []
         explained: Passage | None = None
-        in_aside = False
+        in_aside, positions = False, count()
         for number, source in enumerate(sentence.formulas):
             lead, nearest = sentence.words[number], None
             if not number and len(lead.split()) < 3:
@@ -117,7 +142,9 @@ class Chains:
                 words = " ".join([sentence.prose_around(number), *chain.remarks])
                 nearby = f"{before[-300:]} {words} {after[:300]}"
                 ignored = number in sentence.ignored
-                passage = Passage(sides, links, chain.joint, lead, words, nearby, ignored)
+                passage = Passage(
+                    next(positions), sides, links, chain.joint, lead, words, nearby, ignored
+                )
                 follows_aside = chain.joint == "," and nearest is not None and nearest.asides
                 if nearest and (chain.joint == "where" or follows_aside) and passage.introduces:
                     passage.lead, passage.is_aside = "for", True

@@ -38,7 +38,9 @@ _GRAMMAR = (
 )
 _MODIFIER = rf"(?:{_ADJECTIVE}|{_MATHS}(?:-\w+|-by-{_MATHS})?|(?!(?:{_GRAMMAR})\b)\(?[a-z-]+\)?)"
 _MODIFIERS = rf"(?:{_MODIFIER},? ){{0,6}}?"
+_APPOSITION = rf"(?:the )?(?:(?!(?:{_GRAMMAR})\b)[a-z]+ ){{0,2}}"
 _SUBJECTS = rf"(?P<subjects>{_MATHS}(?:(?:,? and|,) {_MATHS}){{0,9}})"
+_NAMED_SUBJECTS = rf"(?P<subjects>{_MATHS}(?:(?:,? and|,) {_APPOSITION}{_MATHS}){{0,9}})"
 _SIZE = rf"(?: (?:of|with|in) (?:size |dimensions? |shape |length |order )?(?P<size>{_MATHS}))?"
 _PROPERTIES = rf"(?:(?:also|both|all|real|square|and|of|with|has|{_ADJECTIVE}),? ?\b){{1,8}}"
 _PHRASE_END = r"(?! ?(?:to|of|eigen\w*|entries|elements|values|columns|rows|diagonal)\b)"
@@ -46,7 +48,7 @@ _VERB = r"(?:is|are|be|being|to be|denotes?|represents?)(?: assumed(?: to be)?)?
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
-        rf"{_SUBJECTS},? (?:{_VERB} (?:an? |the |some )?|an? )"
+        rf"{_NAMED_SUBJECTS},? (?:{_VERB} (?:an? |the |some )?|an? )"
         rf"(?P<before>{_MODIFIERS})(?P<noun>{_NOUN})\b{_SIZE}(?P<after> {_PROPERTIES}{_PHRASE_END})?",
         rf"{_SUBJECTS} (?:{_VERB}|has|have|of|with) (?P<before>{_PROPERTIES}){_PHRASE_END}",
         rf"{_SUBJECTS} (?:is|are|has|have) (?:of )?(?:size |dimensions? |shape )?"
@@ -117,6 +119,8 @@ def declarations(text: str) -> Iterator[Declaration]:
                     listed = listed[
                         : next((k + 1 for k, f in enumerate(listed) if _RELATION.search(f)), None)
                     ]
+            elif re.match(r" (is|has) ", text[found.end("subjects") :]):
+                listed = listed[-1:]
             subjects = tuple(_subjects(listed))
             if assumptions := tuple(_assumptions(subjects, parts)):
                 described = described or subjects
@@ -159,6 +163,8 @@ def _assumptions(subjects: tuple[str, ...], parts: dict[str, str]) -> Iterator[s
         template = next(t for pattern, t in ADJECTIVES.items() if re.match(pattern, rest))
         if template.endswith(_MATRICES_ONLY) and noun and not noun.startswith("matri"):
             continue
+        if template.endswith(_MATRICES_ONLY) and not noun:
+            yield f"{listed} matrix"
         if template.endswith("0") and "mathbb" not in template and is_array:
             continue
         if template.endswith("independent"):

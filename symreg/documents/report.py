@@ -21,6 +21,14 @@ class Outcome:
     suggestion: str = ""
 
 
+def given(role: str) -> Outcome:
+    return Outcome(Status.GIVEN, role)
+
+
+def unchecked(reason: str) -> Outcome:
+    return Outcome(Status.UNCHECKED, reason)
+
+
 @dataclass(frozen=True)
 class Finding:
     """One link (a relation sign with its two sides), or one formula whose shapes do not fit."""

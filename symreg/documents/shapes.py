@@ -3,114 +3,160 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations, pairwise
 
 from symreg.documents.attempt import link_holds
 from symreg.documents.context import Context
-from symreg.documents.evidence import excuse, unchecked
+from symreg.documents.evidence import excuse
+from symreg.documents.ledger import extended, scope_of
 from symreg.documents.links import Passage, Side
-from symreg.documents.report import Outcome
+from symreg.documents.report import Outcome, unchecked
+from symreg.documents.sources import Place
 from symreg.errors import InputError
-from symreg.read import Formula, Misfit, Scope, names, parse, read, readings
+from symreg.read import Doubt, Formula, Misfit, Reading, Scope, names, parse, read
 from symreg.read.syntax import Node, walk
 from symreg.show import plain
 from symreg.terms import ONE, Op
 from symreg.terms.walk import subterms
 from symreg.verdict.status import Status
 
-MAX_FACTORS = 14
+MAX_FACTORS = 12  # that a repair may change
 _FACTORS = ("name", "index", "group", "transpose", "prime", "sup")
 
 
-def misfit_in(side: Side, scope: Scope) -> Misfit | None:
-    """The product in a side that no reading makes fit."""
-    try:
-        next(readings(scope, side.formula))
-    except Misfit as error:
-        start, end = side.formula.start, side.formula.end
-        return error if error.source == side.source.text and start <= error.offset < end else None
-    except InputError:
-        pass
-    return None
+def misfits(passage: Passage, context: Context) -> dict[Formula, tuple[Place, Outcome]]:
+    """The sides in which the declared shapes cannot fit."""
+    found = {}
+    for side in passage.sides:
+        formula = side.formula
+        if formula.empty or formula.error or formula.head or formula.parsed.kind == "index":
+            continue
+        unknown = [n for n in formula.names if names.is_bold(n) and not context.ledger.knows(n)]
+        teaches = unknown and any(node.kind == "transpose" for node in walk(formula.parsed))
+        scope = context.scope(formula)
+        if not teaches and not any(map(scope.is_array, scope.shapes)):
+            continue
+        try:
+            _learn_from_use(read(scope, formula), unknown, context)
+        except Misfit as error:
+            if error.source == side.source.text and formula.start <= error.offset < formula.end:
+                outcome = _Misfit(error, side, passage, context).outcome()
+                found[formula] = side.source.place(error.offset), outcome
+        except InputError:
+            continue
+    return found
 
 
-def weigh_misfit(misfit: Misfit, side: Side, passage: Passage, context: Context) -> Outcome:
-    formula = side.formula
-    if reason := excuse(passage):
-        return reason
-    stale = [
-        name
-        for name in formula.names
-        if context.declared_in.get(name, context.section) != context.section
-        and not names.is_bold(name)
-    ]
-    if stale and _fits(formula, _without(stale, context.scope)):
-        return unchecked(f"{misfit.cause}, by a declaration in an earlier section")
-    if "columns" not in context.habits and any(_fits(formula, s) for s in _rows(formula, context)):
-        return unchecked(f"{misfit.cause}, unless vectors are rows")
-    repairs = [text for text in _transposed(formula) if _fits(text, context.scope)]
-    if repairs and not _may_be_entrywise(misfit, formula, context):
-        best = next((text for text in repairs if _mends(text, side, passage, context)), repairs[0])
-        return Outcome(Status.REFUTED, misfit.cause, f"did you mean {plain(best)}?")
-    if _is_bridged(side, passage, context):
-        return Outcome(Status.REFUTED, misfit.cause)
-    return unchecked(f"{misfit.cause}; a declaration may have been missed")
-
-
-def learn_from_use(formula: Formula, context: Context) -> None:
-    """Keep that a bold symbol is a vector or a matrix, once a product with a transpose shows it."""
-    unknown = [n for n in formula.names if names.is_bold(n) and not context.scope.is_declared(n)]
-    if not unknown or not any(node.kind == "transpose" for node in walk(formula.parsed)):
-        return
-    for product in subterms(*read(context.scope, formula).terms):
-        if (
-            product.op is Op.MUL
-            and product.is_scalar
-            and any(f.op is Op.TRANSPOSE for f in product.args)
-        ):
-            for symbol in product.free:
+def _learn_from_use(reading: Reading, unknown: list[str], context: Context) -> None:
+    """Keep that a bold symbol is a vector or a matrix, once a form such as xᵀAx has shown it."""
+    for part in subterms(*reading.terms) if unknown else ():
+        if part.op is Op.MUL and part.is_scalar and any(f.op is Op.TRANSPOSE for f in part.args):
+            for symbol in sorted(part.free, key=repr):
                 if symbol.data in unknown and symbol.rows is not ONE:
-                    context.assume(f"{symbol.data} {'vector' if symbol.is_vector else 'matrix'}")
+                    kind = "vector" if symbol.is_vector else "matrix"
+                    context.declare(f"{symbol.data} {kind}", symbol.data)
 
 
-def _fits(formula: Formula | str, scope: Scope) -> bool:
-    try:
-        read(scope, parse(formula) if isinstance(formula, str) else formula)
-    except InputError:
+class _Misfit:
+    def __init__(self, error: Misfit, side: Side, passage: Passage, context: Context) -> None:
+        self.cause, self.formula = error.cause, side.formula
+        self.passage, self.context = passage, context
+        self.entries = context.ledger.reached(self.formula)
+        self.scope = scope_of(self.entries)
+
+    def outcome(self) -> Outcome:
+        if reason := excuse(self.passage):
+            return reason
+        if unless := self._looser_meaning():
+            return unchecked(f"{self.cause}, unless {unless}")
+        if repair := self._repair():
+            return Outcome(Status.REFUTED, self.cause, f"did you mean {plain(repair)}?")
+        if self._is_bridged():
+            return Outcome(Status.REFUTED, self.cause)
+        return unchecked(f"{self.cause}; a declaration may have been missed")
+
+    def _looser_meaning(self) -> str:
+        formula, habits = self.formula, self.context.habits
+        # A bold letter keeps its kind through a document; a plain one is often used anew.
+        lasting = [
+            entry
+            for entry in self.entries
+            if entry.pinned
+            or entry.section == self.context.section
+            or (not entry.definition and all(map(names.is_bold, entry.about)))
+        ]
+        if len(lasting) < len(self.entries) and _reading(formula, scope_of(lasting)):
+            return "a symbol has changed since an earlier section"
+        if "columns" not in habits and any(_reading(formula, scope) for scope in self._rows()):
+            return "vectors are rows"
+        nodes = list(walk(formula.parsed))
+        if any(_may_be_call(a, b) for n in nodes if n.kind == "run" for a, b in pairwise(n.args)):
+            return "a bracket holds an argument"
+        first, _, second = self.cause.removeprefix("cannot multiply ").partition(" by ")
+        if not second:
+            return "it is broadcast" * ("entrywise" in habits or "scalar" in self.cause)
+        adds_number = any(p.kind == "number" for n in nodes if n.kind == "sum" for p in n.args)
+        is_entrywise = first == second and ("entrywise" in habits or adds_number)
+        return "the product is meant entry by entry" * is_entrywise
+
+    def _rows(self) -> Iterator[Scope]:
+        """Scopes in which all vectors are rows, or only the rows of a data matrix."""
+        rows: dict[Node, str] = {}
+        for node in filter(names.is_symbol, walk(self.formula.parsed)):
+            shape = self.scope.shapes.get(names.key(node))
+            if shape and len(shape.sizes) == 1:
+                length = shape.sizes[0].at.text if shape.sizes[0] else "n"
+                rows[node] = rf"{names.spelled(node)} \in \mathbb{{R}}^{{1 \times ({length})}}"
+        indexed = [text for node, text in rows.items() if node.kind == "index"]
+        for texts in (list(rows.values()), indexed if "rows" in self.context.habits else []):
+            with suppress(InputError):
+                yield extended(self.scope, map(parse, texts), override=True)
+
+    def _repair(self) -> str | None:
+        """The side with transposes moved so that it fits, as plainly as it can."""
+        fitting: list[tuple[int, str]] = []
+        for text in _transposed(self.formula):
+            if reading := _reading(text, self.scope):
+                is_loose = any(
+                    choice.doubt is Doubt.LENIENT and taken != choice.options[0]
+                    for choice, taken in reading.choices.items()
+                )
+                if not is_loose and self._mends_link(text):
+                    return text
+                fitting += [] if is_loose else [(len(reading.inferred), text)]
+        return min(fitting, key=lambda pair: pair[0])[1] if fitting else None
+
+    def _mends_link(self, text: str) -> bool:
+        for link in self.passage.links:
+            if self.formula in (link.left, link.right) and not link.unread:
+                other = link.left if link.right is self.formula else link.right
+                mended = link.between(other, parse(text))
+                if link_holds(mended, self.context.scope(mended.statement)):
+                    return True
         return False
-    return True
+
+    def _is_bridged(self) -> bool:
+        for before, after in pairwise(self.passage.links):
+            if before.right is self.formula and not (before.unread or after.unread):
+                around = before.between(before.left, after.right)
+                return bool(link_holds(around, self.context.scope(around.statement)))
+        return False
 
 
-def _without(symbols: list[str], scope: Scope) -> Scope:
-    scope = scope.copy()
-    for name in symbols:
-        scope.forget(name)
-    return scope
+def _reading(formula: Formula | str, scope: Scope) -> Reading | None:
+    try:
+        return read(scope, parse(formula) if isinstance(formula, str) else formula)
+    except InputError:
+        return None
 
 
-def _rows(formula: Formula, context: Context) -> Iterator[Scope]:
-    """Scopes in which all vectors are rows, or only the rows of a data matrix."""
-    lengths: dict[str, str] = {}
-    for node in walk(formula.parsed):
-        shape = context.scope.shapes.get(names.key(node)) if names.is_symbol(node) else None
-        if shape and len(shape.sizes) == 1:
-            lengths[node.at.text] = shape.sizes[0].at.text if shape.sizes[0] else "n"
-    indexed = {name: size for name, size in lengths.items() if "_" in name or "(" in name}
-    for chosen in (lengths, indexed if "rows" in context.habits else {}):
-        if chosen:
-            texts = [rf"{name} \in \mathbb{{R}}^{{1 \times ({n})}}" for name, n in chosen.items()]
-            yield context.extended(map(parse, texts), override=True)
-
-
-def _may_be_entrywise(misfit: Misfit, formula: Formula, context: Context) -> bool:
-    if "multiply" not in misfit.cause:
-        return "entrywise" in context.habits or "scalar" in misfit.cause
-    first, _, second = misfit.cause.removeprefix("cannot multiply ").partition(" by ")
-    plus_number = any(
-        node.kind == "sum" and any(part.kind == "number" for part in node.args)
-        for node in walk(formula.parsed)
+def _may_be_call(first: Node, second: Node) -> bool:
+    """Nobody brackets a lone symbol to multiply by it."""
+    is_lone = (
+        second.kind == "group" and second.data[0] == "(" and all(map(names.is_symbol, second.args))
     )
-    return first.strip() == second.strip() and ("entrywise" in context.habits or plus_number)
+    return is_lone and first.kind in ("name", "index", "sup", "transpose", "prime")
 
 
 def _transposed(formula: Formula) -> Iterator[str]:
@@ -119,12 +165,8 @@ def _transposed(formula: Formula) -> Iterator[str]:
     runs = [node for node in walk(formula.parsed) if node.kind in ("run", "sum")]
     factors = [part for run in runs for part in run.args if part.kind in _FACTORS][:MAX_FACTORS]
     flips = [(factor, _flipped(factor)) for factor in factors]
-    swaps = [
-        [(a, b.at.text), (b, a.at.text)]
-        for run in runs
-        for a, b in pairwise(run.args)
-        if run.kind == "run" and a in factors and b in factors
-    ]
+    neighbours = [pair for run in runs if run.kind == "run" for pair in pairwise(run.args)]
+    swaps = [[(a, b.at.text), (b, a.at.text)] for a, b in neighbours if {a, b} <= set(factors)]
     for changes in (*([flip] for flip in flips), *swaps, *combinations(flips, 2)):
         text, position = "", formula.start
         for node, new in sorted(changes, key=lambda change: change[0].at.start):
@@ -139,19 +181,3 @@ def _flipped(factor: Node) -> str:
     if factor.kind in ("transpose", "prime"):
         return factor.args[0].at.text
     return f"{{{factor.at.text}}}^T" if "^" in factor.at.text[-6:] else f"{factor.at.text}^T"
-
-
-def _mends(text: str, side: Side, passage: Passage, context: Context) -> bool:
-    for link in passage.links:
-        if side.formula in (link.left, link.right) and not link.unread:
-            other = link.left if link.right is side.formula else link.right
-            if link_holds(link.between(other, parse(text)), context.scope):
-                return True
-    return False
-
-
-def _is_bridged(side: Side, passage: Passage, context: Context) -> bool:
-    for before, after in pairwise(passage.links):
-        if before.right is side.formula and not (before.unread or after.unread):
-            return bool(link_holds(before.between(before.left, after.right), context.scope))
-    return False

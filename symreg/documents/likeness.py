@@ -1,0 +1,78 @@
+"""How alike two sides are: in their symbols, in their form, or as rounded numbers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+
+from symreg.terms import Op, Term
+from symreg.terms.walk import size_symbols, subterms
+from symreg.verdict.edits import single_edits
+
+ROUNDING = Fraction(3, 100)
+UNITS = (100, 1000, 1024, 10**6)
+LARGEST_COMPARED = 200  # nodes
+
+
+def atoms(term: Term) -> set[str]:
+    """The symbols, families and unspecified functions that a term depends on."""
+    named = {p.data for p in subterms(term) if p in term.free or p.op in (Op.MEMBER, Op.APPLY)}
+    return named - {size.data for size in size_symbols(term)}
+
+
+def _outline(term: Term, numbers: bool) -> list[object]:
+    """The term's parts in order, without brackets, and perhaps without signs and factors."""
+    found: list[object] = []
+    stack = [term]
+    while stack:
+        part = stack.pop()
+        if part.op is Op.POW:
+            found.append(part.args[1] if part.args[1].size < 4 else Op.POW)
+        elif part.op in (Op.SUM, Op.PRODUCT, Op.MEMBER):
+            found.append((part.op, part.data, part.args[2:] if part.data is None else part.args))
+        elif part.op not in (Op.ADD, Op.MUL, *(() if numbers else (Op.NUMBER, Op.NEG, Op.DIV))):
+            found.append((part.op, part.data))
+        stack.extend(reversed(part.args))
+    return found
+
+
+def differ_in_numbers(old: Term, new: Term) -> bool:
+    """Only in signs and numeric factors, which no property of a symbol could account for."""
+    return _outline(old, False) == _outline(new, False)
+
+
+def differ_once(left: Term, right: Term) -> bool:
+    """Whether one edit turns either term into the other."""
+    if abs(left.size - right.size) > 6 or left.size > LARGEST_COMPARED:
+        return False
+    for one, other in ((left, right), (right, left)):
+        wanted = _outline(other, True)
+        if any(_outline(edit.whole, True) == wanted for edit in single_edits(one, ())):
+            return True
+    return False
+
+
+def agree_roughly(left: object, right: object, typed: str) -> bool:
+    """Whether a counterexample's sides agree after the rounding in `typed`, or in other units."""
+    digits = [len(decimals) for decimals in re.findall(r"\d\.(\d+)", typed)]
+    last_digit = Fraction(1, 10 ** max(digits, default=0))
+
+    def close(a: Fraction, b: Fraction) -> bool:
+        if a.denominator == b.denominator == 1 and not digits and max(abs(a), abs(b)) < 1000:
+            return a == b
+        is_rounded = abs(a - b) < last_digit and (
+            bool(digits) or 1 in (a.denominator, b.denominator)
+        )
+        in_units = any(a * unit == b or b * unit == a for unit in UNITS)
+        return is_rounded or in_units or abs(a - b) <= ROUNDING * max(abs(a), abs(b))
+
+    return all(close(a, b) for a, b in zip(_numbers(left), _numbers(right)))
+
+
+def _numbers(shown: object) -> Iterator[Fraction]:
+    if isinstance(shown, tuple):
+        for part in shown:
+            yield from _numbers(part)
+    elif isinstance(shown, str) and re.fullmatch(r"-?[\d./]{1,999}(e[-+]?\d{1,3})?", shown):
+        yield Fraction(shown)

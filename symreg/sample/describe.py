@@ -49,7 +49,7 @@ def counterexample(trial: Trial, example: tuple[Term, ...]) -> Counterexample:
         small = [order.args[0] for order in orders_in(statement)]
         drawn = [pair for pair in _values(point, last_index) if pair[0] not in small]
         values = (*chosen, *drawn, *_bound(scope), *witness)
-        laws = tuple(_distributions(point))
+        laws = tuple(_distributions(point, last_index))
         return Counterexample(values, left, right, laws, remark, point.on_kink)
 
 
@@ -66,7 +66,7 @@ def _last_index_read(point: Point) -> float:
     def watch(scope: Scope, term: Term) -> None:
         indices.extend(map(scope.whole, term.args) if term.op is Op.MEMBER else ())
 
-    if point.problem.recurrences:
+    if any(part.op is Op.MEMBER for part in point.problem.parts):
         point.root.known.clear()
         point.watcher = watch
         truth(point.root, point.problem.goal)
@@ -252,10 +252,10 @@ def _cell(term: Term, i: int, j: int) -> Term:
     return term if term.is_scalar else build.entry(term, build.number(i + 1), build.number(j + 1))
 
 
-def _distributions(point: Point) -> Iterator[Distribution]:
+def _distributions(point: Point, last_index: float) -> Iterator[Distribution]:
     sources: dict[Hashable, list[Any]] = defaultdict(list)
     for (name, indices, i, j), (source, table, row) in point.model.cells.items():
-        if row in table.rows:
+        if row in table.rows and max(indices, default=0) <= last_index:
             variable = _cell(_member(point.problem.laws.names[name], indices), i, j)
             sources[source].append((variable, table.rows[row], table.chances))
     for found in sources.values():

@@ -34,9 +34,9 @@ def _cost(trial: Trial) -> tuple[float, ...]:
     point = trial.point
     sizes = sum(point.values[size][0][0] for size in point.problem.sizes)
     numbers = [x for value in point.values.values() for x in matrices.entries(value)]
-    for table in point.model.tables.values() if point.problem.laws.names else ():
-        numbers += [*table.chances, *matrices.entries(list(table.rows.values()))]
-    return point.on_kink, sizes, sum(map(_intricacy, numbers))
+    tables = point.model.tables.values()
+    chances = [x for t in tables for row in (t.chances, *t.rows.values()) for x in row]
+    return point.on_kink, sizes, sum(map(_intricacy, numbers)), sum(map(_intricacy, chances))
 
 
 class _Shrinker:

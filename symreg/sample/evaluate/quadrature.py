@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_HALVINGS = 6
 MAX_PIECES = 16
+STEPS_PER_NODE = 5
 MAX_REACH = 5  # in the rule's own variable; the nodes there are within 10^-100 of the ends
 GRID = [mpq(k, 23) for k in (1, 4, 7, 10, 12, 15, 18, 22)]
 
@@ -36,7 +37,12 @@ def integrate(point: "Point", integrand: Integrand, low: Number, high: Number) -
     cuts = [low, *(x for x in marks if start < estimate(x) < stop), high]
     if len(cuts) > MAX_PIECES:
         raise Unsure("an integrand has too many pieces")
-    pieces = [_piece(integrand, a, b) for a, b in pairwise(cuts)]
+
+    def counted(x: Number) -> Vector:
+        point.budget.spend(STEPS_PER_NODE)
+        return integrand(x)
+
+    pieces = [_piece(counted, a, b) for a, b in pairwise(cuts)]
     return [sum(column, ZERO) for column in zip(*pieces)]
 
 

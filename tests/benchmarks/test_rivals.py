@@ -1,0 +1,20 @@
+import pytest
+
+import symreg
+from benchmarks.rivals import by_simplify, on_explicit_entries
+
+SQUARE = [r"A, B \in \mathbb{R}^{n \times n}"]
+
+
+@pytest.mark.parametrize(
+    "claim, explicit, symbolic",
+    [
+        ("(AB)^T = B^T A^T", True, True),
+        ("(AB)^T = A^T B^T", False, False),
+        # True at size 2 and no other, which is why explicit entries are no proof.
+        (r"\det(I + A) = 1 + \det(A) + \operatorname{tr}(A)", True, False),
+    ],
+)
+def test_what_sympy_accepts(claim, explicit, symbolic):
+    claim = symreg.verify(claim, assume=SQUARE).claim
+    assert (on_explicit_entries(claim), by_simplify(claim)) == (explicit, symbolic)

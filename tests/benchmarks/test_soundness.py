@@ -1,0 +1,27 @@
+from benchmarks import soundness
+from benchmarks.generator import generate, identities, identity
+from symreg.prove import Proof
+from symreg.sample import sample
+
+
+def test_random_claims_give_no_false_proof_and_no_false_counterexample():
+    results = soundness.run(range(200), seconds=0.1)
+    assert [report for _, _, report in results if report] == []
+    assert sum(result.endswith(", proved") for _, result, _ in results) > 40
+
+
+def test_every_identity_holds_at_some_point():
+    found = [sample(identity(k), thorough=False) for k in range(len(identities()))]
+    assert [line for line, f in zip(identities(), found) if f.counterexample or not f.held] == []
+
+
+def test_a_prover_that_accepts_everything_is_caught(monkeypatch):
+    monkeypatch.setattr(soundness, "prove", lambda claim, *_: Proof(claim, (), ()))
+    monkeypatch.setattr(soundness, "minimised", lambda claim: claim)
+    mutated = [seed for seed in range(40) if generate(seed).mutated]
+    caught = [soundness.outcome(seed)[1] == "false proof" for seed in mutated]
+    assert sum(caught) > len(caught) / 2
+
+
+def test_a_seed_names_one_claim():
+    assert generate(7) == generate(7) != generate(8)

@@ -227,10 +227,9 @@ def _checks(record: Record) -> Iterator[tuple[str, ...]]:
 
 
 def _checks_caption(record: Record) -> str:
-    settings = [f"{key} = {value:g}" for key, value in record.settings.items()]
-    numbers = ", ".join([*settings, f"seed {record.seed}"])
-    passed = wording.passed([record])
-    return f"{passed} against an independent numerical solver ({numbers})"
+    settings = wording.numbers({**record.settings, "seed": record.seed})
+    values = f". Computed: {wording.numbers(record.values)}" if record.values else ""
+    return f"{wording.passed([record])} against an independent solver ({settings}){values}"
 
 
 def _figures(value: float, digits: int) -> str:

@@ -39,7 +39,7 @@ def of_verdict(verdict: Verdict, width: int | None = None) -> str:
 
 
 def of_record(record: Record, width: int | None = None) -> str:
-    from symreg.script.record import Pitfall, Result, Step
+    from symreg.script.record import Pitfall, Prose, Result, Step
 
     page = _Page(width, MARGIN + 3)
     page.heading(f"{record.title} ({record.name})")
@@ -47,6 +47,9 @@ def of_record(record: Record, width: int | None = None) -> str:
         page.heading(section.title)
         for item in section.items:
             match item:
+                case Prose():
+                    for paragraph in item.text.split("\n\n"):
+                        page.add(paragraph, style="dim")
                 case Step():
                     _step(page, item)
                 case Result():
@@ -58,7 +61,7 @@ def of_record(record: Record, width: int | None = None) -> str:
         page.lines += _checks(record)
     page.lines.append("")
     for label, numbers in (("values", record.values), ("settings", record.settings)):
-        page.add(", ".join(f"{key} = {value:.7g}" for key, value in numbers.items()), label, "dim")
+        page.add(wording.numbers(numbers), label, "dim")
     outcome, style = _outcome(record)
     page.add(wording.tally([record]), outcome, style)
     return str(page)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from symreg.show import clauses, latex
@@ -42,6 +42,12 @@ def stated(statements: Iterable[Term]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def numbers(values: Mapping[str, float]) -> str:
+    return ", ".join(
+        f"{key} = {v if isinstance(v, int) else f'{v:.7g}'}" for key, v in values.items()
+    )
 
 
 def provisos(step: Step) -> str:

@@ -29,6 +29,7 @@ TRIGONOMETRIC = ("sin", "cos", "tan", "sinh", "cosh", "tanh")
 OPERATORS = {Op.TRACE: "tr", Op.DET: "det", Op.DIAG: "diag", Op.DIAGONAL: "diag", Op.VEC: "vec"}
 OPERATORS |= {Op.VARIANCE: "Var", Op.COVARIANCE: "Cov"}
 _SMALL_SUMMAND = re.compile(r"(?<= [-+] )\\frac\{(\\?\w+)\}\{(\\?\w+)\}(?=$| [-+] |\\right\))")
+_STRETCHED = re.compile(r"\\left\(([^()]*)\\right\)")
 
 
 def _number(term: Term) -> str | Piece:
@@ -85,7 +86,8 @@ def fraction(top: str, bottom: str) -> Piece:
 
 def _quotient(term: Term) -> Piece:
     """Within a fraction, a summand such as λ/α goes on one line, where it stays legible."""
-    return fraction(*(_SMALL_SUMMAND.sub(r"\1/\2", latex(side)) for side in term.args))
+    sides = (_SMALL_SUMMAND.sub(r"\1/\2", latex(side)) for side in term.args)
+    return fraction(*(_STRETCHED.sub(lambda inner: enclosed(inner[1]), side) for side in sides))
 
 
 def slashed(term: Term) -> str:

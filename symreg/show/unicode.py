@@ -20,7 +20,8 @@ LETTERS = {
     **{f"\\{name}": chr(ord("α") + k) for k, name in enumerate(_GREEK.split())},
     **_table(r"\varepsilon ε \vartheta ϑ \varphi φ \varrho ϱ \ell ℓ \infty ∞ \partial ∂ \nabla ∇"),
     **_table(r"\top T \ast * \star * \prime ′ ' ′ \dagger † \dots … \ldots … \cdots ⋯ \cdot ·"),
-    **_table(r"\% % \# # \_ _ \emptyset ∅ \lnot ¬ \neg ¬ \| ‖"),
+    **_table(r"\% % \# # \_ _ \emptyset ∅ \lnot ¬ \neg ¬ \| ‖ \Vert ‖ \vert |"),
+    **_table(r"\vdots ⋮ \ddots ⋱ \forall ∀ \exists ∃ \intercal T \bot ⊥ \& & \$ $"),
 }
 # For each kind of atom, its commands and what they print.
 SIGNS = {
@@ -43,7 +44,9 @@ ACCENTS = _table(
 )
 FONTS = {
     **_table(r"\mathbb DOUBLE-STRUCK \mathcal SCRIPT \mathscr SCRIPT \mathfrak FRAKTUR"),
-    **_table(r"\mathbf BOLD \boldsymbol BOLD \bm BOLD \mathsf PLAIN \mathit PLAIN"),
+    **_table(r"\mathbf BOLD \boldsymbol BOLD \bm BOLD \textbf BOLD"),
+    **dict.fromkeys([r"\mathsf", r"\mathit", r"\textit", r"\underbrace", r"\overbrace"], "PLAIN"),
+    **dict.fromkeys([r"\underline", r"\boxed", r"\mathop", r"\mbox"], "PLAIN"),
 }
 ENVIRONMENTS = _table("cases {} bmatrix [] pmatrix [] vmatrix ||")
 RAISED = dict(zip("0123456789+−=()*′†Tβγδθφχ", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁼⁽⁾*′†ᵀᵝᵞᵟᶿᵠᵡ"))
@@ -51,7 +54,9 @@ RAISED |= dict(zip("abcdefghijklmnoprstuvwxyzDKMN", "ᵃᵇᶜᵈᵉᶠᵍʰⁱ�
 LOWERED = dict(zip("0123456789+−=(),aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋₌₍₎,ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ"))
 SIMPLE_FRACTIONS = _table("1/2 ½ 1/3 ⅓ 2/3 ⅔ 1/4 ¼ 3/4 ¾")
 _NAMES = ("letter", "trailing")
-_SILENT = re.compile(r"\\(left|right|[bB]igg?[lr]?|(no)?limits|(display|text)style|!)")
+_SILENT = re.compile(
+    r"\\(left|right|[bB]igg?[lr]?|(no)?limits|(display|text)style|bf|rm|nonumber|!)"
+)
 
 
 class _Atom(NamedTuple):
@@ -146,12 +151,14 @@ def _scripted(base: _Atom, mark: str, script: list[_Atom]) -> _Atom:
         return _Atom(base.text + "".join(small[letter] for letter in letters), kind)
     if len(script) > 1:
         enclosed = letters[0] == "(" and letters.find(")") == len(letters) - 1
-        letters = letters if enclosed else f"({_joined(script)})"
+        spaced = any(atom.kind in ("relation", "word", "space") for atom in script)
+        if not (enclosed or letters[0] + letters[-1] == "[]"):
+            letters = f"({_joined(script) if spaced else letters})"
     return _Atom(base.text + mark + letters, _ending(letters) if kind == "letter" else kind)
 
 
 def _ending(text: str) -> str:
-    return "letter" if text.endswith(")") else "trailing"
+    return "letter" if text.endswith((")", "]")) else "trailing"
 
 
 def _fraction(top: list[_Atom], bottom: list[_Atom]) -> _Atom:

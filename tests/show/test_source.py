@@ -16,6 +16,8 @@ from symreg.show import plain, plain_prose, renamed
         (r"\frac{|a|+|b|}{2}", "(|a| + |b|)/2"),
         (r"\sqrt{a}b", "√a b"),
         (r"\sqrt[3]{x}", "³√x"),
+        (r"\textbf{P}\vert x\vert", "𝐏|x|"),
+        (r"X_{:,j} x^{[t+1]}", "X_(:,j)x^[t+1]"),
         (r"\unheard x", "unheard x"),
         (r"x^{ \frac", "x^/()"),
     ],

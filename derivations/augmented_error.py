@@ -8,6 +8,8 @@ one example at a time can, and for a linear model it costs little more than one 
 Lecture: learning_from_data, part 5
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
@@ -218,10 +220,10 @@ def against_leaving_each_out(trial: Trial) -> None:
 
 
 @d.figure(
-    r"""The leave-one-out error of a sixth-order fit, averaged over 300 random targets, with the
-    lowest point marked. Curves use the derived residual, and dots come from $N$ refits. More noise
-    calls for more penalty. More data call for a smaller $\lambda / N$, while $\lambda^*$ itself
-    hardly moves.""",
+    r"""The leave-one-out error of a sixth-order fit, averaged over 300 random targets with noise of
+    size $\sigma$. Curves use the derived residual, with their lowest point marked, and open dots
+    come from $N$ refits. More noise calls for more penalty. More data call for a smaller
+    $\lambda / N$, while $\lambda^*$ itself hardly moves.""",
     "U-shaped curves whose lowest point moves right with more noise and left with more examples.",
 )
 def validation_curves(trial: Trial) -> list[Panel]:
@@ -233,16 +235,12 @@ def validation_curves(trial: Trial) -> list[Panel]:
         refits = [np.mean(left_out_residuals(X, b.T, count * s) ** 2) for s in shares[::8]]
         lowest = errors.argmin()
         return [
-            Line(shares, errors, label, colour),
+            Line(shares, errors, rf"{label}: $\lambda^* = {count * shares[lowest]:.1f}$", colour),
             Points(shares[::8], refits, colour=colour),
-            Landmark(
-                shares[lowest], errors[lowest], rf"$\lambda^* = {count * shares[lowest]:.1f}$"
-            ),
+            Landmark(shares[lowest], errors[lowest], ""),
         ]
 
-    by_noise = [curve(15, s, rf"noise $\sigma = {s}$", c) for c, s in enumerate((0.25, 0.5, 0.75))]
+    by_noise = [curve(15, s, rf"$\sigma = {s}$", c) for c, s in enumerate((0.25, 0.5, 0.75))]
     by_count = [curve(n, 0.5, f"$N = {n}$", c) for c, n in enumerate((12, 24, 96))]
-    return [
-        Panel(r"$\lambda / N$", r"$E_{\mathrm{cv}}$", sum(curves, []), title, log_x=True)
-        for title, curves in [("$N = 15$", by_noise), (r"$\sigma = 0.5$", by_count)]
-    ]
+    panel = partial(Panel, r"$\lambda / N$", r"$E_{\mathrm{cv}}$", log_x=True, y_range=(0, 1.4))
+    return [panel(sum(by_noise, []), "$N = 15$"), panel(sum(by_count, []), r"$\sigma = 0.5$")]

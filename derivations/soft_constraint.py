@@ -119,7 +119,7 @@ with d.suppose():
         "A constraint that least squares already meets does nothing at all.",
     )
 
-d.section("When it is not")
+d.section("When the budget is too small")
 d.say(
     """If least squares costs too much, we expect to spend the whole budget, and to stop where the
     error can only be lowered by going outward. There the gradient points against $w$."""
@@ -187,10 +187,10 @@ def against_projected_gradient(trial: Trial) -> None:
 
 
 @d.figure(
-    """Left: fourth-order fits to five noisy points. The free fit hits them all and misses the
-    target; the fit on a budget does the opposite. Right: the error on the sample falls as the
-    budget grows, until least squares is affordable. Curves are the derived formulas, and dots on
-    them come from projected gradient descent.""",
+    """Left: fourth-order fits to five noisy points. The free fit hits them all and swings wide;
+    the fit on a budget stays nearer the target. Right: the error on the sample falls as the budget
+    grows, until least squares is affordable. Curves are the derived formulas, and dots on them
+    come from projected gradient descent.""",
     "A wildly swinging fit and a calm one through five points, and an error that falls to zero.",
 )
 def free_and_restricted(trial: Trial) -> list[Panel]:

@@ -10,6 +10,7 @@ from symreg.errors import InputError
 from symreg.read import claim_reader
 from symreg.terms import ONE, SCALAR, Claim, Op, Shape, Term
 from symreg.terms import build as b
+from symreg.terms.term import SCOPE
 from symreg.terms.walk import conjuncts, resize, size_symbols, substitute, subterms, symbols
 from symreg.verdict.edits import edits
 
@@ -89,6 +90,7 @@ class _Builder:
             x for p in subterms(claim.goal) if p.op in counting for x in p.args if x.is_scalar
         }
         self.facts = facts
+        self.bound = {part.args[0] for part in subterms(claim.goal) if part.op in SCOPE}
         self.free = [x for x in symbols(claim.goal) if x not in fixed]
 
     def instance(self) -> Claim:
@@ -112,7 +114,7 @@ class _Builder:
         random = self.random
         if shape == SCALAR and random.random() < 0.3:
             return b.number(random.choice((0, 1, 2, -1, 3, -2)))
-        known = [x for x in self.free if x.shape == shape]
+        known = [x for x in self.free if x.shape == shape and x not in self.bound]
         if known and random.random() < 0.6:
             return random.choice(known)
         # A name of its own for each shape, since one name has one shape.

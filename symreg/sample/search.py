@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import count, cycle
+from math import inf
 from random import Random
 
 from gmpy2 import mpq
@@ -47,7 +48,7 @@ QUICK_STEPS, QUICK_TRIALS = 40_000, 40
 THOROUGH_STEPS, THOROUGH_TRIALS = 40_000, 300
 MAX_REPEATS = 60
 DESPERATE = 4  # how many times as much may be spent while no point has held
-SHRINKING_STEPS, CONFIRMING_STEPS = 15_000, 200_000
+SHRINKING_STEPS, CONFIRMING_STEPS = 10_000, 200_000
 ORDINARY = (1e-4, 2000)  # the scales at which estimated errors are trusted to convict
 ESTIMATING = (Op.INTEGRAL, Op.LIMIT, Op.SUM, Op.PRODUCT, Op.EXPECTATION, Op.VARIANCE, Op.ARGMIN)
 
@@ -152,22 +153,25 @@ class Search:
         return trial
 
     def confirmed(self, trial: Trial) -> Trial | None:
-        """The point shrunk and, if it rests on estimates, tried again with finer ones."""
-        budget, limit = self.budget, self.budget.limit
-        budget.limit = budget.steps + SHRINKING_STEPS
-        small = shrunk(trial)
-        budget.limit = budget.steps + CONFIRMING_STEPS
-        for candidate in (small, trial):
-            if not candidate.point.estimated:
-                return candidate
-            if self._is_ordinary(candidate.point):
-                again = try_at(
-                    self.problem, candidate.varied({}), budget, max(2 * BITS, candidate.bits + BITS)
-                )
-                if again.fails and self._is_ordinary(again.point):
-                    return again
-        budget.limit = limit
-        return None
+        """The failing point shrunk, if it stands up to finer estimates."""
+        limit = self.budget.limit
+        found = self._with_finer_estimates(trial)
+        self.budget.limit = self.budget.steps + SHRINKING_STEPS // (1 + trial.point.estimated)
+        if found or not self._is_ordinary(trial.point):
+            with suppress(Exhausted):
+                small = shrunk(trial)
+                found = found if small is trial else self._with_finer_estimates(small) or found
+        self.budget.limit = limit
+        return found
+
+    def _with_finer_estimates(self, trial: Trial) -> Trial | None:
+        if not trial.point.estimated:
+            return trial
+        if not self._is_ordinary(trial.point):
+            return None
+        self.budget.limit = self.budget.steps + CONFIRMING_STEPS
+        again = try_at(self.problem, trial.varied({}), self.budget, trial.bits + BITS // 2)
+        return again if again.fails and self._is_ordinary(again.point) else None
 
     def _is_ordinary(self, point: Point) -> bool:
         numbers = [x for value in point.values.values() for x in matrices.entries(value)]
@@ -183,7 +187,7 @@ class Search:
 
     def _constants(self, *terms: Term) -> Iterator[Number]:
         """The numbers that are written in the terms, with those such as 10^-12 worked out."""
-        root = Point(self.problem, Recipe(0, "plain", ()), self.budget).root
+        root = Point(self.problem, Recipe(0, "plain", ()), Budget(inf, inf)).root
         arithmetic = (Op.NUMBER, Op.NEG, Op.DIV, Op.POW, Op.MUL, Op.ADD)
         for part in subterms(*terms):
             if not part.free and all(inner.op in arithmetic for inner in subterms(part)):

@@ -17,7 +17,7 @@ from symreg.sample.trial import Trial, try_at
 from symreg.sample.trouble import Exhausted
 
 INEXACT = 1000  # the intricacy of a number that is not rational
-PLAIN = 4.5  # that of 1/2, and of small whole numbers
+PLAIN = 9  # above that of 2/3 and of whole numbers of two digits
 ROUNDS = 5
 FRESH_TRIES = 3
 MAX_CELLS = 60
@@ -136,7 +136,7 @@ def shrunk(trial: Trial) -> Trial:
             shrinker.values()
             if trial.point.model.tables:
                 shrinker.tables()
-            if shrinker.is_plain():
+            if shrinker.is_plain() or trial.point.estimated:
                 break
             if not shrinker.afresh({}, SIMPLE * 3 * FRESH_TRIES) and shrinker.best is before:
                 break

@@ -117,9 +117,13 @@ def _orders(place: Place) -> Iterator[Term]:
             )
             yield from _products(swapped, *moved)
     elif (
-        term.op in (Op.DIV, Op.KRONECKER, Op.COVARIANCE)
-        and term.args[0].shape == term.args[1].shape
-    ) or term.op is Op.MEMBER and len(term.args) == 2:
+        (
+            term.op in (Op.DIV, Op.KRONECKER, Op.COVARIANCE)
+            and term.args[0].shape == term.args[1].shape
+        )
+        or term.op is Op.MEMBER
+        and len(term.args) == 2
+    ):
         yield with_args(term, term.args[::-1])
     elif term.op is Op.ENTRY and term.args[0].rows is term.args[0].columns:
         yield with_args(term, (term.args[0], *term.args[:0:-1]))
@@ -131,6 +135,8 @@ def _dropped(place: Place) -> Iterator[Term]:
         for k in range(len(term.args)):
             rest = term.args[:k] + term.args[k + 1 :]
             yield from _products(rest) if term.op is Op.MUL else [build.add(*rest)]
+        if term.op is Op.ADD and len(term.args) == 2 and term.args[1].op is Op.NEG:
+            yield term.args[1].args[0]
     elif term.op in (Op.DIV, Op.POW, Op.FUNCTION):
         yield term.args[0]
 
@@ -158,6 +164,13 @@ def _operations(place: Place) -> Iterator[Term]:
     elif term.op in (Op.ADD, Op.MUL) and len(term.args) == 2:
         with suppress(InputError):
             yield (build.mul if term.op is Op.ADD else build.add)(*term.args)
+
+
+def _constants(place: Place) -> Iterator[Term]:
+    term = place.term
+    if term.rows is term.columns and (not place.parent or place.parent.op is Op.RELATION):
+        one = build.identity(term.rows)
+        yield from (build.add(one, term), build.sub(term, one), build.add(one, _negated(term)))
 
 
 def _powers(place: Place) -> Iterator[Term]:
@@ -200,8 +213,12 @@ def _functions(place: Place) -> Iterator[Term]:
 # The likeliest slips come first.
 SLIPS: tuple[Slip, ...] = (
     *(_transposes, _signs, _orders, _dropped, _numbers),
-    *(_factors, _powers, _operations, _letters, _missing_factors, _functions),
+    *(_factors, _powers, _operations, _letters, _missing_factors, _constants, _functions),
 )
+
+
+# Most other edits would mend an inequality merely by making it slack.
+SLIPS_IN_A_BOUND: tuple[Slip, ...] = (_transposes, _orders, _numbers, _factors)
 
 
 def _applied(
@@ -219,7 +236,7 @@ def _applied(
         if term.op is Op.ENTRY and k and term.args[0].shape[k - 1] is ONE:
             continue
         for edit in _applied(slip, term.args[k], term, inner if k == 1 else letters):
-            whole = with_args(term, (*term.args[:k], edit.whole, *term.args[k + 1 :]))
+            whole = _replaced(term, k, edit.whole)
             if term.op not in STATEMENTS and edit.new is edit.whole and _needs_context(term, edit):
                 yield Edit(whole, term, whole)
             else:
@@ -230,13 +247,24 @@ def _applied(
                 yield Edit(new, term, new)
 
 
+def _replaced(term: Term, k: int, part: Term) -> Term:
+    """The term with another argument, and without the 1·x, x¹ or −−x that this may leave."""
+    if part is ONE and (term.op is Op.MUL or (term.op in (Op.POW, Op.DIV) and k == 1)):
+        return build.mul(*term.args[:k], *term.args[k + 1 :])
+    if term.op is Op.NEG:
+        return _negated(part)
+    return with_args(term, (*term.args[:k], part, *term.args[k + 1 :]))
+
+
 def _needs_context(parent: Term, edit: Edit) -> bool:
     """A factor, a sign or a lone letter would not tell the reader where it belongs."""
     signed = Op.NEG in (edit.old.op, edit.new.op)
     return signed or edit.new.size < SMALLEST_SHOWN or parent.op in (Op.MUL, Op.NEG, Op.DIV)
 
 
-def single_edits(term: Term, letters: Sequence[Term] | None = None) -> Iterator[Edit]:
+def single_edits(
+    term: Term, letters: Sequence[Term] | None = None, slips: Sequence[Slip] = SLIPS
+) -> Iterator[Edit]:
     """Each edit once, the likeliest first. `letters` default to the term's symbols and sizes."""
     if letters is None:
         letters = list(dict.fromkeys([*size_symbols(term), *symbols(term)]))
@@ -244,8 +272,8 @@ def single_edits(term: Term, letters: Sequence[Term] | None = None) -> Iterator[
         turned = Term(term.op, term.args, sign)
         yield Edit(turned, term, turned)
     seen = {term}
-    once = (edit for slip in SLIPS for edit in _applied(slip, term, None, letters))
-    for edit in chain(once, _repeated_edits(term, letters)):
+    once = (edit for slip in slips for edit in _applied(slip, term, None, letters))
+    for edit in chain(once, _repeated_edits(term, letters) if slips is SLIPS else ()):
         if edit.whole not in seen:
             seen.add(edit.whole)
             yield edit

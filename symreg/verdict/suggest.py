@@ -1,20 +1,21 @@
 """What would make a false claim true: one more assumption, or one edit."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
 from symreg.sample import Screen
 from symreg.show import text
 from symreg.terms import Claim, Op, Term, build
-from symreg.terms.walk import conjuncts, size_symbols, subterms, symbols
-from symreg.verdict.edits import Edit, single_edits
+from symreg.terms.walk import conjuncts, resize, size_symbols, subterms, symbols
+from symreg.verdict.edits import OTHER_SIGNS, SLIPS, SLIPS_IN_A_BOUND, Edit, Slip, single_edits
 from symreg.verdict.judge import judge
 from symreg.verdict.status import Status
 
 SECONDS = 2.0
 MAX_EDITS = 4000
+MAX_CANDIDATES = 8
 MAX_PROOFS = 3  # of each kind
 MAX_LETTERS = 8
 # The weakest first.
@@ -50,18 +51,28 @@ def holds(claim: Claim, seconds: float = SECONDS) -> bool | None:
 def saving_edit(claim: Claim, seconds: float = SECONDS) -> Edit | None:
     """An edit of the goal after which it is proved."""
     deadline = time.monotonic() + seconds
-    for edit in islice(likely_edits(claim, seconds), MAX_PROOFS):
+    slips = SLIPS_IN_A_BOUND if claim.goal.data in OTHER_SIGNS else SLIPS
+    found = islice(likely_edits(claim, seconds / 2, slips), MAX_CANDIDATES)
+    for edit in sorted(found, key=lambda edit: _awkwardness(claim.goal, edit))[:MAX_PROOFS]:
         if _status(replace(claim, goal=edit.whole), deadline) is Status.PROVED:
             return edit
     return None
 
 
-def likely_edits(claim: Claim, seconds: float = SECONDS) -> Iterator[Edit]:
+def _awkwardness(goal: Term, edit: Edit) -> int:
+    """A short edit is likelier than a long one, and one of the result than one of the start."""
+    on_left = goal.op is Op.RELATION and edit.whole.args[0] is not goal.args[0]
+    return max(edit.whole.size - goal.size, -1) + 2 * on_left
+
+
+def likely_edits(
+    claim: Claim, seconds: float = SECONDS, slips: Sequence[Slip] = SLIPS
+) -> Iterator[Edit]:
     """The edits after which the goal holds at the sampled points, the likeliest first."""
     deadline = time.monotonic() + seconds
     screen = Screen(claim, deadline)
     letters = list(dict.fromkeys([*size_symbols(claim.goal), *symbols(claim.goal)]))
-    for edit in islice(single_edits(claim.goal, letters[:MAX_LETTERS]), MAX_EDITS):
+    for edit in islice(single_edits(claim.goal, letters[:MAX_LETTERS], slips), MAX_EDITS):
         if time.monotonic() > deadline:
             return
         goal = edit.whole
@@ -92,6 +103,9 @@ def saving_assumption(
 
 
 def _assuming(claim: Claim, fact: Term) -> Claim:
+    if fact.data == "=" and set(fact.args) <= set(size_symbols(claim.expanded.goal)):
+        same = {fact.args[0]: fact.args[1]}
+        return Claim(resize(claim.goal, same), tuple(resize(x, same) for x in claim.facts))
     return replace(claim, facts=(*claim.facts, fact))
 
 
@@ -123,7 +137,7 @@ def _unknowns(claim: Claim) -> tuple[list[Term], list[Term], set[Term]]:
 
 def _qualities_of(x: Term) -> Iterator[Term]:
     if x.is_scalar:
-        yield from (build.relation(x, sign, build.ZERO) for sign in (">=", ">"))
+        yield from (build.relation(x, sign, build.ZERO) for sign in ("!=", ">=", ">"))
     elif x.rows is x.columns:
         yield from (build.has(x, quality) for quality in QUALITIES)
 
@@ -155,7 +169,6 @@ def _conditions(claim: Claim) -> Iterator[Term]:
     if len(squares) > 1:
         yield build.all_of(*(build.has(x, "symmetric") for x in squares))
     yield from (build.equal(m, n) for m, n in combinations(size_symbols(goal)[:4], 2))
-    yield from (build.relation(x, "!=", build.ZERO) for x in plain if x.is_scalar)
     for part in subterms(goal):
         if part.op is Op.FUNCTION and part.data in ("max", "min") and part.is_scalar:
             a, b = part.args[:2]

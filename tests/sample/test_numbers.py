@@ -5,7 +5,7 @@ from random import Random
 import mpmath
 import numpy as np
 import pytest
-from gmpy2 import mpq
+from gmpy2 import mpfr, mpq
 
 from symreg.sample.evaluate.laws import LAWS
 from symreg.sample.numbers import matrices, spectra
@@ -67,6 +67,13 @@ def test_legendre_polynomials():
     for q in range(7):
         wanted = mpmath.legendre(q, mpmath.mpf(3) / 7)
         assert abs(precisely(FUNCTIONS["legendre"](mpq(q), mpq(3, 7))) - wanted) < 1e-70
+
+
+def test_rounding_a_rational_counts_as_error():
+    third = Ball(mpq(mpfr(1) / 3))
+    gap = mpq(third.middle) - mpq(1, 3)
+    assert encloses(third - mpq(1, 3), precisely(gap))
+    assert encloses(third * mpq(3, 7), precisely(mpq(third.middle) * mpq(3, 7)))
 
 
 def test_an_inexact_zero_has_no_sign():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from math import comb, factorial, inf, prod
 
 from gmpy2 import double_fac, mpq
@@ -35,9 +36,10 @@ def _rising(x: Number, k: int) -> Number:
 
 def centred_normal(variance: Number) -> Standard:
     """Left unscaled, so that its moments stay rational."""
+    height = cache(lambda: ONE / sqrt(2 * pi() * variance))
     return Standard(
         lambda k: ZERO if k % 2 else power(variance, mpq(k // 2)) * mpq(double_fac(max(k - 1, 0))),
-        lambda x: exp(-x * x * HALF / variance) / sqrt(2 * pi() * variance),
+        lambda x: exp(x * x * (-HALF / variance)) * height(),
         (-inf, inf),
     )
 

@@ -44,7 +44,7 @@ class Ball:
     __slots__ = ("middle", "radius")
 
     def __init__(self, middle: Any, radius: Any = 0) -> None:
-        self.middle = middle = mpfr(middle)
+        self.middle = middle = middle if type(middle) is mpfr else mpfr(middle)
         self.radius = radius + abs(middle) * _roundoff(middle.precision)
 
     def __repr__(self) -> str:
@@ -57,6 +57,8 @@ class Ball:
         if type(other) is not Ball:
             if not isinstance(other, (mpq, int)):
                 return NotImplemented
+            if not other:
+                return self
             other = Ball(other)
         return Ball(self.middle + other.middle, self.radius + other.radius)
 
@@ -64,9 +66,10 @@ class Ball:
         if type(other) is not Ball:
             if not isinstance(other, (mpq, int)):
                 return NotImplemented
-            if not other:
-                return ZERO
-            other = Ball(other)
+            if not other or other == 1:
+                return self if other else ZERO
+            # This rounds twice, which the roundoff allows for.
+            return Ball(self.middle * other, self.radius * abs(other))
         spread = (abs(self.middle) + self.radius) * other.radius + abs(other.middle) * self.radius
         return Ball(self.middle * other.middle, spread)
 

@@ -121,7 +121,10 @@ def _unit_slope(function: Callable[[Any], Any]) -> Callable[[Ball], Ball]:
 def _exp_of_ball(x: Ball) -> Ball:
     if x.middle + 2 * x.radius < NEGLIGIBLE_EXPONENT:
         return Ball(0, gmpy2.exp(NEGLIGIBLE_EXPONENT))
-    return x.through(gmpy2.exp)
+    if x.radius > 0.25:
+        return x.through(gmpy2.exp)
+    middle = gmpy2.exp(x.middle)
+    return Ball(middle, 2 * middle * x.radius)
 
 
 def _off_poles(function: Callable[[Any], Any]) -> Callable[[Ball], Ball]:

@@ -142,13 +142,12 @@ d.assume(
 )
 d.settings({eps: 0.1, lam: 1, alpha: 0.1, t: 100}, subject_to=[converges, between(t, 0, 100_000)])
 d.assume(eps * lam < 1, "The steps are short enough not to overshoot.")
-logarithms = tau * log(1 - eps * lam) == -log(1 + lam / alpha)
 same = (1 - eps * lam) ** tau == alpha / (lam + alpha)
-with d.suppose(same):
-    logged = d.step(
-        log(same.lhs) == log(same.rhs), "Ask that both hold back the same share. Take logarithms."
-    )
-    logged = d.step(logarithms, "Bring down the exponent, and turn the fraction over.", logged)
+d.say(r"We want both to hold back the same share, so we take the logarithm of each share.")
+missing = d.step(log(same.lhs) == tau * log(1 - eps * lam), "The exponent comes down.")
+held = d.step(log(same.rhs) == -log(1 + lam / alpha), "Turn the fraction over.")
+with d.suppose():
+    logged = d.assume(missing.rhs == held.rhs, "Ask that they be equal.")
     steps = d.result(
         "steps",
         d.solve(logged, tau, r"Solve for $\tau$."),

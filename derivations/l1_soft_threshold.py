@@ -21,6 +21,7 @@ from symreg.script import (
     between,
     diff,
     equal,
+    for_all,
     grad,
     half,
     hessian,
@@ -150,27 +151,31 @@ margin = d.step(
     phi(u) >= phi(s) + half * h * (u - s) ** 2,
     "In each of the three cases, moving away from it costs at least a parabola.",
 )
-d.define(w_tilde, Sum(soft.subs(entries) * unit(i, n), (i, 1, n)), "Threshold every weight.")
+thresholded = d.assume(
+    for_all(i, w_tilde[i] == soft.subs(entries), between(i, 1, n)),
+    r"Let $\tilde{w}$ have every weight thresholded.",
+)
+d.example(w_tilde, Sum(soft.subs(entries) * unit(i, n), (i, 1, n)))
 cost, best_cost = one.subs(entries), one.subs(entries | {u: w_tilde[i]})
 distance = half * H[i, i] * (w[i] - w_tilde[i]) ** 2
 with d.suppose(between(i, 1, n)):
-    entry = d.step(w_tilde[i] == soft.subs(entries), "This is one entry.")
     each = d.step(
-        cost >= best_cost + distance, "The bound holds for it.", [entry, margin.at(entries)]
+        cost >= best_cost + distance,
+        "The bound holds for each term.",
+        [thresholded.at({i: i}), margin.at(entries)],
     )
 summed = d.step(
     Sum(cost, (i, 1, n)) >= Sum(best_cost + distance, (i, 1, n)), "Add them up.", each.for_all(i)
 )
-d.step(
-    J_tilde(w) >= J_tilde(w_tilde) + Sum(distance, (i, 1, n)),
-    r"The squares vanish only at $w = \tilde{w}$, so every other $w$ costs more.",
-    [summed, separated, separated.at({w: w_tilde})],
-)
-weights = d.result(
-    "weights",
-    entry,
-    "The weights under the $L^1$ penalty",
-    """Weights that matter little to the loss are removed, and the rest all shrink. With a Hessian
+least = d.result(
+    "global_minimum",
+    d.step(
+        J_tilde(w) >= J_tilde(w_tilde) + Sum(distance, (i, 1, n)),
+        "Put the terms back together.",
+        [summed, separated, separated.at({w: w_tilde})],
+    ),
+    "Thresholding every weight is best",
+    r"""The squares vanish only at $w = \tilde{w}$, so every other $w$ costs more. With a Hessian
     that is not diagonal the weights interact and there is no such formula, but solvers apply this
     one to each coordinate in turn.""",
 )
@@ -195,7 +200,7 @@ def against_differences(trial: Trial) -> None:
         )
 
 
-@d.check(threshold, weights)
+@d.check(threshold, least)
 def against_bisection(trial: Trial) -> None:
     strength = trial["alpha"]
     for label, size, condition in [
@@ -211,9 +216,10 @@ def against_bisection(trial: Trial) -> None:
         found = separable(curvatures, centre, strength)
         formula = threshold.evaluate(u_star=centre, h=curvatures, alpha=strength)
         trial.compare(f"soft threshold, {label}", formula, found, scale=bound)
-        known = {"w_star": centre, "H": np.diag(curvatures), "alpha": strength}
-        formula = [weights.evaluate(known, i=k + 1) for k in range(size)]
-        trial.compare(f"all weights, {label}", formula, found, scale=bound)
+        known = {"w_star": centre, "H": np.diag(curvatures), "alpha": strength, "J": lambda _: 0}
+        reached = curvatures @ (found - centre) ** 2 / 2 + strength * abs(found).sum()
+        floor = least.evaluate(known, w=found, w_tilde=formula)
+        trial.compare(f"least cost, {label}", floor, reached)
 
 
 @d.figure(

@@ -126,17 +126,17 @@ class Derivation:
         Only the search for counterexamples uses it. Proofs stay general.
         """
         definition = let(head, body).term
-        if not self._offer(definition):
+        if not (line := self._fixing(definition.args[0])):
             raise InputError(f"no assumption in force mentions {head}")
+        line.examples.append(definition)
 
-    def _offer(self, example: Term) -> bool:
-        name = name_of(example.args[0])
+    def _fixing(self, unknown: Term) -> Line | None:
+        """The latest assumption on the unknown, which from now on counts as being about it."""
         for line in reversed(self._context):
-            if line.role is not Role.DEFINITION and name in names(line.statement):
-                kept = [other for other in line.examples if name_of(other.args[0]) != name]
-                line.examples[:] = [*kept, example]
-                return True
-        return False
+            if line.role is not Role.DEFINITION and name_of(unknown) in names(line.statement):
+                line.fixes.add(name_of(unknown))
+                return line
+        return None
 
     def cite(self, theorem: str, *arguments: Operand, reason: str = "", using: Using = ()) -> Fact:
         """Apply a named theorem. Its premises are judged, and its conclusion is given."""
@@ -205,7 +205,8 @@ class Derivation:
         new = [f for f in conjuncts(source.statement) if f in facts and f not in self._in_force()]
         if new:
             line = self._line(source.role, Statement(build.all_of(*new)), source.reason)
-            line.source, line.examples, line.hypothesis = source.source, [*source.examples], True
+            line.source, line.hypothesis = source.source, True
+            line.examples, line.fixes = list(source.examples), set(source.fixes)
             self._add(line)
 
     def _premises(self, premises: Sequence[Term], reason: str, using: Using) -> tuple[Fact, ...]:
@@ -248,8 +249,7 @@ class Derivation:
     ) -> Fact:
         """Solve an established equation that is linear in `unknown`."""
         solution = self.solution(equation, unknown)
-        if written(unknown).term.op is Op.SYMBOL:
-            self._offer(let(unknown, solution).term)
+        self._fixing(written(unknown).term)
         return self.step(_tidied(unknown, solution, tidy), reason, [equation, *_listed(using)])
 
     def worked_out(self, expression: Operand, using: Using = ()) -> Expr:

@@ -11,6 +11,7 @@ from symreg.errors import InputError
 from symreg.script.expression import Operand, Statement, is_head, replaced, replacements, written
 from symreg.script.record import Place, Role
 from symreg.terms import Op, Term
+from symreg.terms.names import Name
 from symreg.terms.walk import conjuncts
 
 
@@ -26,6 +27,7 @@ class Line:
     hypothesis: bool = False  # it is in force for the lines after it
     supposed: bool = False  # a local assumption, which is stated with each step under it
     examples: list[Term] = field(default_factory=list)  # definitions under which it holds
+    fixes: set[Name] = field(default_factory=set)  # names it was solved for, or has examples of
 
     @cached_property
     def in_force(self) -> dict[Term, Line]:

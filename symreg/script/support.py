@@ -43,7 +43,7 @@ def relevant(facts: Mapping[Term, Line], *terms: Term, widely: bool = False) -> 
         newest = max(ages.values(), default=0)
         oldest = min(newest, 0) if widely else newest
         about[fact] = {name for name in ages if ages[name] >= oldest}
-        if not widely and (solved := about[fact] & {name_of(e.args[0]) for e in line.examples}):
+        if not widely and (solved := about[fact] & line.fixes):
             about[fact] = solved
     chosen = set(terms)
     reached = set[Name]().union(*map(names, terms))

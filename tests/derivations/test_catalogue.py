@@ -10,6 +10,7 @@ import pytest
 from symreg.sample import sample
 from symreg.script.catalogue import catalogue
 from symreg.script.figure import Line, Points
+from symreg.script.judging import SECONDS
 from symreg.script.load import load
 from symreg.script.record import Role
 from symreg.script.run import cross_check
@@ -98,7 +99,7 @@ def test_a_corrupted_step_is_refuted_unless_the_change_is_neutral(name):
         claim = step.verdict.claim
         *_, link = conjuncts(claim.goal)
         if (link.op, link.data) != (Op.RELATION, "="):
-            opposite = judge(replace(claim, goal=build.negation(link)))
+            opposite = judge(replace(claim, goal=build.negation(link)), seconds=SECONDS)
             assert opposite.status == "refuted", text(link)
             continue
         left, right = link.args[::-1] if link.args[1].op in (Op.ZEROS, Op.CONSTANT) else link.args
@@ -107,6 +108,6 @@ def test_a_corrupted_step_is_refuted_unless_the_change_is_neutral(name):
         shifted = [build.ONE] if right is build.ZERO else []
         for wrong in shifted or corruptions(right):
             corrupted = replace(claim, goal=build.equal(left, build.add(wrong, *remainder)))
-            if judge(corrupted).status != "refuted":
-                same = sample(replace(claim, goal=build.equal(right, wrong)))
-                assert same.held and not same.counterexample, text(corrupted.goal)
+            if (status := judge(corrupted, seconds=SECONDS).status) != "refuted":
+                same = sample(replace(claim, goal=build.equal(right, wrong)), thorough=False)
+                assert status == "proved" and not same.counterexample, text(corrupted.goal)

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import islice
 
 from symreg.documents.context import Context
-from symreg.documents.ledger import extended, scope_of
+from symreg.documents.ledger import extended
 from symreg.documents.links import EQUALS, Link
 from symreg.documents.report import Outcome
 from symreg.errors import InputError
-from symreg.read import FormulaError, Reading, Scope, names, parse, read, readings
+from symreg.read import Reading, Scope, names, parse, read, readings
 from symreg.show import plain, plain_prose
 from symreg.terms import Claim, Op, Term
 from symreg.terms.walk import conjuncts, subterms, symbols
@@ -23,7 +24,6 @@ from symreg.verdict.status import Status
 SECONDS = 1.0  # for one verdict, or one search for a repair
 SCREEN_SECONDS = 0.25
 FEWEST_POINTS = 8  # at which an unproved link must hold to count as tested
-RECENT_PARAGRAPHS = 3
 
 
 @lru_cache(maxsize=1024)  # slides repeat their formulas
@@ -90,27 +90,10 @@ class Attempt:
 
     def __init__(self, link: Link, context: Context) -> None:
         self.link, self.context = link, context
-        self.entries = context.ledger.reached(link.statement)
-        self.is_narrowed = False  # older declarations had to be left out for it to be read
-        self.scope, self.reading = self._read()
+        self.entries, self.scope, self.reading, self.is_narrowed = context.read(link.statement)
         self.plain = self.claim = general(self.reading)
         self.unused: list[Link] = []  # hypotheses that may bear on it, and were not tried
-
-    def _read(self) -> tuple[Scope, Reading]:
-        statement, ledger = self.link.statement, self.context.ledger
-        try:
-            scope = scope_of(self.entries)
-            return scope, read(scope, statement)
-        except FormulaError:
-            recent = ledger.reached(statement, since=ledger.paragraph - RECENT_PARAGRAPHS)
-            this_section = [e for e in self.entries if e.section == ledger.section or e.pinned]
-            for entries in (this_section, recent):
-                if len(entries) < len(self.entries):
-                    self.entries, self.is_narrowed = entries, True
-                    with suppress(FormulaError):
-                        scope = scope_of(entries)
-                        return scope, read(scope, statement)
-            raise
+        self._others: Iterator[Reading] | None = None
 
     def as_it_stands(self) -> Outcome | None:
         return confirmed(self.plain)
@@ -137,15 +120,13 @@ class Attempt:
                     self.unused = [old for old in self.unused if old not in chosen]
         return None
 
-    def under_other_readings(self) -> Outcome | None:
-        for number, reading in enumerate(readings(self.scope, self.link.statement)):
+    def under_other_readings(self, limit: int | None = None) -> Outcome | None:
+        """Goes on from where the last call stopped."""
+        self._others = self._others or islice(readings(self.scope, self.link.statement), 1, None)
+        for reading in islice(self._others, limit):
             claim = general(reading)
             with suppress(InputError):
-                if (
-                    number
-                    and not _is_degenerate(claim, self.claim)
-                    and not hidden_dependence(claim)
-                ):
+                if not _is_degenerate(claim, self.claim) and not hidden_dependence(claim):
                     notes = [note for note in reading.notes if note not in self.reading.notes]
                     if outcome := confirmed(claim, plain_prose("; ".join(notes))):
                         return outcome

@@ -11,19 +11,27 @@ from typing import NamedTuple
 from symreg.documents.ledger import Entry, Ledger, scope_of
 from symreg.documents.links import EQUALS, Link
 from symreg.errors import InputError
-from symreg.read import Formula, Head, Scope, names, parse
+from symreg.read import Formula, FormulaError, Head, Reading, Scope, names, parse, read
 from symreg.read.formula import head_of
 from symreg.read.scope import listed
 
 MAX_HYPOTHESES = 40  # remembered
 MAX_USED = 4  # equations, and as many bounds, for one link
 MAX_PREMISES = 4
+RECENT_PARAGRAPHS = 3
 
 
 class Hypothesis(NamedTuple):
     link: Link
     section: int
     paragraph: int | None  # set if it holds only there
+
+
+class Read(NamedTuple):
+    entries: list[Entry]
+    scope: Scope
+    reading: Reading
+    is_narrowed: bool  # some of the entries that it reaches had to be left out
 
 
 class Context:
@@ -59,6 +67,42 @@ class Context:
 
     def scope(self, *formulas: Formula) -> Scope:
         return scope_of(self.ledger.reached(*formulas))
+
+    def read(self, formula: Formula, narrowing: bool = True) -> Read:
+        """Read under the entries that it reaches; if they do not fit it, under the recent ones."""
+        entries, is_narrowed = self.ledger.reached(formula), False
+        while True:
+            scope = scope_of(entries)
+            try:
+                return Read(entries, scope, read(scope, formula), is_narrowed)
+            except FormulaError as error:
+                culprit = next((e for e in entries if e.contains(error) and not e.pinned), None)
+                if culprit and self._retire_if_unreadable(culprit):
+                    fewer = [entry for entry in entries if entry is not culprit]
+                else:
+                    fewer = self._narrowed(entries, culprit) if narrowing else entries
+                    is_narrowed = True
+                if len(fewer) == len(entries):
+                    raise
+                entries = fewer
+
+    def _narrowed(self, entries: list[Entry], culprit: Entry | None) -> list[Entry]:
+        if culprit:
+            return [entry for entry in entries if entry is not culprit]
+        since = self.ledger.paragraph - RECENT_PARAGRAPHS
+        in_section = [entry for entry in entries if entry.pinned or entry.section == self.section]
+        recent = [entry for entry in entries if entry.pinned or entry.paragraph >= since]
+        return in_section if len(in_section) < len(entries) else recent
+
+    def _retire_if_unreadable(self, entry: Entry) -> bool:
+        if entry.definition is None or entry.head is None:
+            return False
+        try:
+            read(self.scope(entry.definition.right), entry.definition.right)
+        except FormulaError:
+            self.lose(entry.head, f"its definition at line {entry.definition.place.line} was not read")
+            return True
+        return False
 
     def declare(self, assumption: str, subjects: str) -> None:
         """Take in what prose says of some symbols, if it can be read."""
@@ -111,9 +155,12 @@ class Context:
         return equations[:MAX_USED] + bounds[:MAX_USED]
 
     def conventions(self, link: Link, scope: Scope) -> Iterator[str]:
-        r"""What a reader takes for granted: that an undefined \bar{x} is the mean of the x_i."""
-        for name in sorted(self.reach(link.statement)) if self.last_sum else ():
-            if (bar := re.fullmatch(r"\\bar\{(.*)\}", name)) and not scope.is_defined(name):
+        """What a reader takes for granted: that x̄ is the mean of the xᵢ, and that σ² has a root σ."""
+        for name in sorted(self.reach(link.statement)):
+            bar = re.fullmatch(r"\\bar\{(.*)\}", name)
+            if name == r"\sigma" and re.search(r"\\sigma(?! *[_(\\'])", link.latex):
+                yield from [r"\sigma > 0"] if not scope.is_function(name) else []
+            elif bar and self.last_sum and not scope.is_defined(name):
                 i, n = self.last_sum
                 yield rf"{name} = \frac{{1}}{{{n}}} \sum_{{{i}=1}}^{n} {bar[1]}_{i}"
 

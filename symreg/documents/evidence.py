@@ -16,7 +16,7 @@ from symreg.documents.attempt import SECONDS, Attempt, holds, link_holds, verdic
 from symreg.documents.ledger import extended
 from symreg.documents.likeness import agree_roughly, atoms, differ_in_numbers, differ_once
 from symreg.documents.links import EQUALS, ORDERS, Passage
-from symreg.documents.report import Outcome, given, unchecked
+from symreg.documents.report import FLAGS, Outcome, given, unchecked
 from symreg.read import names, parse
 from symreg.show import plain, text
 from symreg.terms import Claim, Op, Term
@@ -26,6 +26,7 @@ from symreg.verdict.status import Status
 from symreg.verdict.suggest import in_words, likely_edits, saving_assumptions
 
 MAX_REPAIRS = 4
+FIRST_READINGS = 2
 _CALCULUS = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
 _EXTREMA = (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
@@ -75,6 +76,13 @@ class Suspect:
         return left <= right or right <= left
 
     def outcome(self) -> Outcome:
+        """Other readings cost most, so only the likeliest are tried unless it looks wrong."""
+        limit = FIRST_READINGS if self.is_comparable else 0
+        outcome = self.attempt.under_other_readings(limit) or self._weighed()
+        is_flag = outcome.status in FLAGS
+        return (is_flag and self.attempt.under_other_readings()) or outcome
+
+    def _weighed(self) -> Outcome:
         if reason := excuse(self.passage) or self._looseness():
             return reason
         if self.link.sign in ORDERS:
@@ -85,19 +93,19 @@ class Suspect:
                 return unchecked("its sides differ in one place, so it may state a property")
             repair = min(self._repairs(), key=lambda edit: edit.whole.size, default=None)
             is_claimed = repair or self.computes or self.left == self.right
-            if is_claimed and not self.restated and (saved := self._conditional(repair)):
+            is_claimed = is_claimed and not (self.restated or self.attempt.is_narrowed)
+            if is_claimed and (saved := self._conditional(repair)):
                 return saved
         if not (repair or self._is_bridged() or self._is_closed()):
             return unchecked(self._doubt() or "does not hold for all values; it may need context")
         return self._other_meaning(repair) or refutation(self.claim, repair)
 
     def _looseness(self) -> Outcome | None:
-        if contains(self.goal, *_EXTREMA) or _CONSTANT.search(self.link.latex):
+        is_solved = self.restated and not contains(self.goal.args[1], *_EXTREMA)
+        if (contains(self.goal, *_EXTREMA) and not is_solved) or _CONSTANT.search(self.link.latex):
             return unchecked("does not hold exactly, but constants may have been dropped")
         if self.passage.is_supposed and not self.in_chain:
             return given("a condition")
-        if any(_runs_over_values(part, self.link.latex) for part in subterms(self.goal)):
-            return unchecked("needs the range of its sum")
         if not atoms(self.claim.expanded.goal) and (found := verdict_on(self.claim).counterexample):
             if any(p.op is Op.FUNCTION and p.data != "sqrt" for p in subterms(self.goal)):
                 return unchecked("the numbers differ, perhaps by a choice of base or unit")
@@ -134,6 +142,8 @@ class Suspect:
                 atoms(replace(self.attempt.plain, goal=edit.whole).expanded.goal) >= wanted
             )
             if not keeps_symbols or (self.restated and self._rescales(edit)):
+                continue
+            if _is_far_fetched(old, edit.whole):
                 continue
             drops_term = edit.whole.size < old.size - 2 and _SMALL.search(self.link.latex)
             involved = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
@@ -192,7 +202,7 @@ class Suspect:
         if not same or not is_step or re.search(r"\d\.\d", self.link.latex):
             return False
         is_marked = any(re.search(r"hat|bar|tilde|[*']", name) for name in self.left)
-        if is_marked or contains(self.goal, Op.APPLY, *_MOMENTS):
+        if is_marked or contains(self.goal, Op.APPLY, *_MOMENTS, *_EXTREMA):
             return False
         plain_scalars = all(p.is_scalar and p.op is not Op.MEMBER for p in subterms(self.goal))
         if plain_scalars and len(self.left) == 1 and not self.attempt.unused:
@@ -214,13 +224,16 @@ class Suspect:
         return "may need an earlier declaration that does not fit" * self.attempt.is_narrowed
 
 
-def _runs_over_values(part: Term, typed: str) -> bool:
-    """Whether this is a sum such as that of x p(x) over all x, whose range was guessed."""
-    if part.op not in (Op.SUM, Op.PRODUCT) or not re.search(r"\\(sum|prod)(?!\S*_\{[^}]*=)", typed):
-        return False
-    index, body = part.args[:2]
-    subscripts = (Op.MEMBER, Op.ENTRY, Op.ROW, Op.COLUMN, Op.UNIT, Op.RELATION)
-    return any(index in p.args and p.op not in subscripts for p in subterms(body))
+def _is_far_fetched(old: Term, new: Term) -> bool:
+    """Whether an edit drops a derivative, or does more to an index than shift it."""
+
+    def oddities(term: Term) -> int:
+        parts = list(subterms(term))
+        indices = [i for p in parts if p.op in (Op.MEMBER, Op.ENTRY) for i in p.args[p.op is Op.ENTRY :]]
+        odd = [index for index in indices if index.op not in (Op.SYMBOL, Op.NUMBER, Op.ADD)]
+        return len(odd) - sum(part.op is Op.DERIVATIVE for part in parts)
+
+    return oddities(new) > oddities(old)
 
 
 def _label_sets(parts: Iterable[Term]) -> Iterator[str]:

@@ -13,11 +13,12 @@ from itertools import count
 
 from symreg.documents.links import Link
 from symreg.errors import InputError
-from symreg.read import Formula, Head, Scope, names
+from symreg.read import Formula, FormulaError, Head, Scope, names
 from symreg.read.syntax import walk
 
 MAX_PER_NAME = 8  # entries kept
 MAX_IDLE = 400  # formulas after which an entry that nothing has reached lapses
+NEAR = 10  # paragraphs
 MAX_REACHED = 60  # entries under which one formula is read
 
 
@@ -36,6 +37,15 @@ class Entry:
     @property
     def head(self) -> Head | None:
         return self.definition.left.head if self.definition else None
+
+    @property
+    def is_optimum(self) -> bool:
+        """Whether it defines a symbol as an argmin, which says little that can be sampled."""
+        return self.definition is not None and "arg" in self.definition.right.text
+
+    def contains(self, error: FormulaError) -> bool:
+        places = [node.at for node in self.statement.parsed.args]
+        return any(at.source == error.source and at.start <= error.offset < at.end for at in places)
 
 
 class Ledger:
@@ -65,6 +75,10 @@ class Ledger:
             is_stale = head.kind == "function" and (replaces or old.section != self.section)
             if is_stale and old.paragraph != self.paragraph and not old.pinned:
                 old.in_force = False
+        for parameter in head.arguments:
+            # What was solved for some time ago is a variable again.
+            for old in self._entries.get(names.stem(parameter), ()):
+                old.in_force &= old.definition is None or self._is_near(old)
         entry = self._entry(link.statement, {head.name})
         entry.definition = link
         self._file(entry, {names.stem(head.symbol)})
@@ -83,16 +97,13 @@ class Ledger:
     def former(self, head: Head) -> list[Link]:
         return [e.definition for e in self._about(head) if e.definition and not e.in_force]
 
-    def knows(self, stem: str) -> bool:
-        return any(map(self._holds, self._entries.get(stem, ())))
-
-    def reached(self, *formulas: Formula, since: int = 0) -> list[Entry]:
-        """The entries that bear on the formulas, from paragraph `since` on, oldest first."""
+    def reached(self, *formulas: Formula) -> list[Entry]:
+        """The entries that bear on the formulas, oldest first."""
         found: dict[Entry, None] = {}
         todo = list(formulas)
         while todo and len(found) < MAX_REACHED:
             for entry in self._bearing_on(todo.pop()):
-                if entry not in found and (entry.paragraph >= since or entry.pinned):
+                if entry not in found and not entry.is_optimum:
                     entry.used, found[entry] = self.formulas, None
                     todo.append(entry.definition.right if entry.definition else entry.statement)
         return sorted(found, key=lambda entry: entry.order)
@@ -107,8 +118,11 @@ class Ledger:
                         yield entry
                     elif head.kind == "symbol" and head.symbol.kind == "index":
                         continue  # x₁ = ... says nothing of x or of the other xᵢ
-                    elif relative == stem or stem in indexed or head.kind == "family":
+                    elif self._is_near(entry) or (relative == stem and head.kind == "function"):
                         yield entry
+
+    def _is_near(self, entry: Entry) -> bool:
+        return self.paragraph - entry.paragraph <= NEAR
 
     def _holds(self, entry: Entry) -> bool:
         return entry.in_force and (entry.pinned or self.formulas - entry.used <= MAX_IDLE)
@@ -153,7 +167,7 @@ def _spellings(formula: Formula) -> tuple[frozenset[str], frozenset[str]]:
 
 
 def _relatives(stem: str, indexed: bool) -> list[str]:
-    """The names that a symbol may stand for, or be an entry of."""
-    letters = [stem, names.capital(stem)] if indexed else [stem]
+    """The name itself, and those of the arrays that it may be an entry of."""
+    letters = [stem, names.capital(stem)] if indexed else []
     fonts = [names.in_font(letter, font) for letter in letters for font in ("", "bold")]
     return list(dict.fromkeys([stem, *fonts]))

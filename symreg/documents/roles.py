@@ -149,6 +149,8 @@ class ChainReader:
             outcome = consequence.as_solution(link, self.passage, context)
         if outcome:
             context.solved()
+        elif old and old.definition and old.is_optimum:
+            outcome = self._optimum(link, old.definition)
         elif old and old.definition:
             outcome = self._restatement(link, old.definition)
             if outcome.status in _SETTLED:
@@ -160,6 +162,18 @@ class ChainReader:
         else:
             self.definition = link
         return outcome or given("a definition")
+
+    def _optimum(self, link: Link, old: Link) -> Outcome | None:
+        """Check the value that is given for an argmin."""
+        with suppress(InputError):
+            attempt = Attempt(link.between(old.right, link.right), self.context)
+            left, right = map(atoms, attempt.plain.expanded.goal.args)
+            if left == right and not attempt.reading.unspecified and "arg" not in link.right.text:
+                outcome = attempt.as_it_stands() or attempt.with_hypotheses()
+                if not outcome and holds(attempt.claim) is False and not self.passage.is_defining:
+                    outcome = Suspect(attempt, self.passage, restated=True).outcome()
+                return outcome if outcome and outcome.status in _SETTLED else None
+        return None
 
     def _restatement(self, link: Link, old: Link) -> Outcome:
         if link.says_the_same_as(old):
@@ -178,7 +192,7 @@ class ChainReader:
                 and left == right
                 and holds(attempt.plain) is False
             ):
-                outcome = attempt.with_hypotheses() or attempt.under_other_readings()
+                outcome = attempt.with_hypotheses()
                 outcome = outcome or Suspect(attempt, passage, restated=True).outcome()
         if outcome and outcome.status in _SETTLED:
             return outcome
@@ -192,8 +206,9 @@ class ChainReader:
         if outcome := attempt.as_it_stands() or attempt.with_hypotheses(is_derived):
             return outcome
         left, right = map(atoms, attempt.plain.expanded.goal.args)
-        if link.sign in ORDERS and not link.step:
-            return self._open(link, given("a condition"))
+        if link.sign in ORDERS:
+            outcome = Suspect(attempt, passage).outcome() if link.step else given("a condition")
+            return outcome if link.step else self._open(link, outcome)
         if link.step == 0 and link.sign in EQUALS and names.is_symbol(link.left.parsed):
             if names.stem(link.left.parsed) in link.right.names:
                 return self._open(link, given("a recurrence"))
@@ -205,9 +220,7 @@ class ChainReader:
         elif self.slip and link_holds(link.between(self.slip.left, link.right), attempt.scope):
             return unchecked(f"its left side has the slip of line {self.slip.place.line}")
         else:
-            suspect = Suspect(attempt, passage)
-            outcome = attempt.under_other_readings() if suspect.is_comparable else None
-            outcome = outcome or suspect.outcome()
+            outcome = Suspect(attempt, passage).outcome()
         is_open = outcome.status not in _SETTLED and link.step == 0
         return self._open(link, outcome) if is_open else outcome
 

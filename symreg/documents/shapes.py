@@ -32,13 +32,13 @@ def misfits(passage: Passage, context: Context) -> dict[Formula, tuple[Place, Ou
         formula = side.formula
         if formula.empty or formula.error or formula.head or formula.parsed.kind == "index":
             continue
-        unknown = [n for n in formula.names if names.is_bold(n) and not context.ledger.knows(n)]
-        teaches = unknown and any(node.kind == "transpose" for node in walk(formula.parsed))
         scope = context.scope(formula)
+        unknown = [n for n in formula.names if names.is_bold(n) and not scope.is_declared(n)]
+        teaches = unknown and any(node.kind == "transpose" for node in walk(formula.parsed))
         if not teaches and not any(map(scope.is_array, scope.shapes)):
             continue
         try:
-            _learn_from_use(read(scope, formula), unknown, context)
+            _learn_from_use(context.read(formula, narrowing=False).reading, unknown, context)
         except Misfit as error:
             if error.source == side.source.text and formula.start <= error.offset < formula.end:
                 outcome = _Misfit(error, side, passage, context).outcome()

@@ -147,9 +147,10 @@ def against_the_corners(trial: Trial) -> None:
         known = {"w": weights, "x": point, "y": label, "epsilon": radius}
         name = f"n = {size}" + (f", {zeros} weights zero" if zeros else "")
         scale = abs(weights) @ (abs(point) + radius)
-        score = partial(margins, weights, point, label)
-        corner = lowest_corner(score, size, radius)
-        trial.compare(f"worst margin, {name}", least.evaluate(known), score(corner), scale=scale)
+        # Searching from the origin finds the same corner, and does not round a tiny change away.
+        corner = lowest_corner(partial(margins, weights, 0 * point, label), size, radius)
+        found = margins(weights, point, label, corner)
+        trial.compare(f"worst margin, {name}", least.evaluate(known), found, scale=scale)
         # Where a weight is zero, any change is as bad as any other.
         formula = attack.evaluate(known)[zeros:]
         trial.compare(f"worst change, {name}", formula, corner[zeros:])

@@ -46,7 +46,7 @@ rho = d.function("rho", "the share of the variance that is left")
 
 d.section("Tying the tasks together")
 d.assume([T.is_("natural"), alpha >= 0], r"With $\alpha = 0$ each of the $T$ tasks is on its own.")
-d.settings({T: 5, alpha: 1, v: 1}, subject_to=[v >= 0, T <= 500, alpha <= 1e12])
+d.settings({T: 5, alpha: 1, v: 1}, subject_to=[v >= 0, v <= 1e12, T <= 500, alpha <= 1e12])
 d.define(mean(w), 1 / T * Sum(w[s], (s, 1, T)), "The average plays the part of the shared layers.")
 d.define(
     J(w),

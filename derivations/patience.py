@@ -200,7 +200,13 @@ d.assume(
 d.settings(
     {eps: 0.5, sigma: 0.3, t: 20, n: 5, p: 3},
     # The problems below have 1 for their largest eigenvalue.
-    subject_to=[chain(0, "<", eps, "<=", 1), sigma >= 0, t <= 10_000, between(n, 1), between(p, 1)],
+    subject_to=[
+        chain(0, "<", eps, "<=", 1),
+        chain(0, "<=", sigma, "<=", 10**6),
+        t <= 10_000,
+        between(n, 1),
+        between(p, 1),
+    ],
 )
 a, s = d.scalars("a s")
 with d.suppose(chain(0, "<=", a, "<=", 1)):

@@ -24,10 +24,11 @@ def lowest_corner(score: Score, size: int, radius: float) -> np.ndarray:
     if size <= MOST_LISTED:
         every = radius * (2.0 * corners(size) - 1)
         return every[score(every).argmin()]
-    moves = np.vstack([np.ones(size), 1 - 2 * np.eye(size)])
-    corner = np.full(size, float(radius))
-    while best := score(corner * moves).argmin():
-        corner = corner * moves[best]
+    flips, corner = 1 - 2 * np.eye(size), np.full(size, float(radius))
+    # The score must fall strictly, or rounding could lead the search round in a circle.
+    lowest = score(corner)
+    while (scores := score(corner * flips)).min() < lowest:
+        corner, lowest = corner * flips[scores.argmin()], scores.min()
     return corner
 
 

@@ -8,6 +8,7 @@ from scipy.optimize import linprog
 
 from symreg.errors import InputError
 from symreg.script.load import load
+from symreg.script.run import cross_check
 from symreg.script.settings import settle
 from symreg.solvers.corners import MOST_LISTED, corners, lowest_corner, margins
 
@@ -33,6 +34,12 @@ def test_nothing_inside_the_cube_is_worse(size):
 
 def test_every_corner_is_listed_once():
     assert sorted(corners(2).tolist()) == [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
+@pytest.mark.parametrize("radius", [0, 1e-18, 2])
+def test_the_search_ends_and_agrees_at_extreme_radii(radius):
+    trial = cross_check(draft.checks[0], 0, {"epsilon": radius})
+    assert [check for check in trial.checks if not check.passed] == []
 
 
 def test_a_negative_radius_is_refused():

@@ -67,9 +67,11 @@ class Derivation:
         self._explain(symbol, meaning)
         return Expr(symbol)
 
-    def function(self, name: str, meaning: str = "", *, rows: Operand = 1) -> Function:
+    def function(
+        self, name: str, meaning: str = "", *, rows: Operand = 1, columns: Operand = 1
+    ) -> Function:
         self._explain(build.symbol(latex_name(name)), meaning)
-        return Function(latex_name(name), shape_of(rows))
+        return Function(latex_name(name), shape_of(rows, columns))
 
     def family(
         self, name: str, meaning: str = "", *, rows: Operand = 1, columns: Operand = 1
@@ -371,8 +373,8 @@ def _joined(statements: Operand | Sequence[Operand]) -> Statement:
 
 
 def _tidied(question: Operand, answer: Expr, tidy: Operand) -> Statement:
-    """The chain through the engine's answer, unless that is far clumsier than the tidy form."""
-    if tidy is None or (form := written(tidy).term) is answer.term:
+    """The chain through the engine's answer, unless that only reorders `tidy` or is far longer."""
+    if tidy is None:
         return equal(question, answer)
-    clumsy = answer.term.size > 1.5 * form.size
-    return equal(question, tidy) if clumsy else equal(question, answer, tidy)
+    length = answer.term.size / written(tidy).term.size
+    return equal(question, tidy) if length == 1 or length > 1.5 else equal(question, answer, tidy)

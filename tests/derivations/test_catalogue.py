@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from symreg.prove import Proof, prove
 from symreg.sample import sample
 from symreg.script.catalogue import catalogue
 from symreg.script.figure import Line, Points
@@ -16,7 +17,7 @@ from symreg.script.record import Role
 from symreg.script.run import cross_check
 from symreg.show import text
 from symreg.terms import Op, build
-from symreg.terms.walk import conjuncts, rewrite, subterms
+from symreg.terms.walk import conjuncts, contains, rewrite, subterms
 from symreg.verdict.judge import judge
 
 PASSING = ("proved", "given")
@@ -83,31 +84,39 @@ def test_an_error_planted_in_any_result_fails_its_check(name):
         result.term = right
 
 
-def corruptions(side):
-    """The side with its sign, a factor or one transpose changed."""
-    yield build.neg(side)
-    yield build.mul(build.number(2), side)
-    square = (p for p in subterms(side) if not p.is_scalar and p.rows is p.columns)
+def corruptions(link):
+    """The link with a sign, a factor or a transpose changed, and what makes that neutral."""
+    if (link.op, link.data) != (Op.RELATION, "="):
+        yield build.negation(link), build.FALSE
+        return
+    left, right = link.args[::-1] if link.args[1].op is Op.ZEROS else link.args
+    remainder = [part for part in right.args if part.op is Op.ORDER]
+    right = build.add(*right.args[:-1]) if remainder else right
+    changed = [build.neg(right), build.mul(build.number(2), right)]
+    if right in (build.ZERO, build.INFINITY):
+        changed = [build.ONE]
+    square = (p for p in subterms(right) if not p.is_scalar and p.rows is p.columns)
     if flipped := next((part for part in square if part.op is Op.TRANSPOSE), None):
-        yield rewrite(side, lambda part: part.args[0] if part is flipped else part)
+        changed.append(rewrite(right, lambda part: part.args[0] if part is flipped else part))
+    for wrong in changed:
+        yield build.equal(left, build.add(wrong, *remainder)), build.equal(right, wrong)
 
 
-def test_a_corrupted_step_is_refuted_unless_the_change_is_neutral(name):
+def is_rejected(claim):
+    domains = [part.args[2] for part in subterms(*claim.facts) if part.op is Op.FORALL]
+    if all(contains(domain, Op.IS) for domain in domains):
+        return judge(claim, seconds=SECONDS).status == "refuted"
+    # An assumption about all real values can seldom be confirmed at a point, so none convicts.
+    return not isinstance(prove(claim, thorough=False), Proof)
+
+
+def test_a_corrupted_step_is_rejected_unless_the_change_is_neutral(name):
     for step in recorded(name).steps:
-        if step.role is not Role.DEDUCTION:
-            continue
-        claim = step.verdict.claim
-        *_, link = conjuncts(claim.goal)
-        if (link.op, link.data) != (Op.RELATION, "="):
-            opposite = judge(replace(claim, goal=build.negation(link)), seconds=SECONDS)
-            assert opposite.status == "refuted", text(link)
-            continue
-        left, right = link.args[::-1] if link.args[1].op in (Op.ZEROS, Op.CONSTANT) else link.args
-        remainder = [part for part in right.args if part.op is Op.ORDER]
-        right = build.add(*right.args[:-1]) if remainder else right
-        shifted = [build.ONE] if right is build.ZERO else []
-        for wrong in shifted or corruptions(right):
-            corrupted = replace(claim, goal=build.equal(left, build.add(wrong, *remainder)))
-            if (status := judge(corrupted, seconds=SECONDS).status) != "refuted":
-                same = sample(replace(claim, goal=build.equal(right, wrong)), thorough=False)
-                assert status == "proved" and not same.counterexample, text(corrupted.goal)
+        if step.role is Role.DEDUCTION:
+            claim = step.verdict.claim
+            *_, link = conjuncts(claim.goal)
+            for wrong, neutral in corruptions(link):
+                if not is_rejected(replace(claim, goal=wrong)):
+                    same = sample(replace(claim, goal=neutral), thorough=False)
+                    assert same.held and not same.counterexample, text(wrong)
+                    assert isinstance(prove(replace(claim, goal=wrong)), Proof), text(wrong)

@@ -30,23 +30,33 @@ VOCABULARY = [
     *(r"\begin{cases}", r"\end{cases}", r"\begin{bmatrix}", r"\end{bmatrix}", r"\frac", r"\sqrt"),
 ]
 # Well-formed notation with holes, so that nonsense gets past the parser too.
-FORMS = r"""
-    @+@ @-@ @\,@ -@ (@) [@] {@}^T {@}^\top {@}' {@}^{-1} {@}^{@} {@}_{@} {@}_{@,@} {@}^{(@)} {@}_{@,:}
-    @/@ @\cdot{@} @\odot{@} @\otimes{@} \frac{@}{@} \sqrt{@} |@| \|@\| \|@\|_{@} {@}! \binom{@}{@}
-    \log{@} \exp(@) \tr(@) \det(@) \diag(@) \diag(@,@) \max(@,@) \max(@) \sigma(@) \sigma'(@)
-    f(@) f'(@) f(@,@) f_{@}(@) \softmax(@) \ReLU(@) \mathcal{N}(@|@,@) \langle{@},{@}\rangle (@,@)
-    \sum_{i=@}^{@}@ \sum_i{@} \sum_{i<j}@ \sum_{j\ne{@}}@ \prod_{i=1}^n{@} \sum{@} @+\dots+@ (@,\dots,@)
-    \int_{@}^{@}@\,dx \lim_{@\to{@}}@ \min_{@}@ \argmin_{@}@ \max_{@\in{@}}@ \nabla_{@}@ \nabla{@}
-    \nabla^2{@} \frac{\partial{@}}{\partial{@}} \frac{d}{d{@}}@ @\big|_{@=@} [@]_{@}^{@} O(@) {@}_+
-    E[@] E_{@}[@] \Var(@) \Cov(@,@) P(@>@) P(@|@) \mathbb{1}[@=@] {@}^\dagger
+FORMS = sorted(
+    spellings.words(r"""
+    @+@ @-@ @\,@ -@ (@) [@] {@}^T {@}^\top {@}' {@}^{-1} {@}^{@} {@}_{@} {@}_{@,@} {@}^{(@)}
+    {@}_{@,:} @/@ @\cdot{@} @\odot{@} @\otimes{@} \frac{@}{@} \sqrt{@} |@| \|@\| \|@\|_{@} {@}!
+    \binom{@}{@} \log{@} \exp(@) \tr(@) \det(@) \diag(@) \diag(@,@) \max(@,@) \max(@) \sigma(@)
+    \sigma'(@) f(@) f'(@) f(@,@) f_{@}(@) \softmax(@) \ReLU(@) \mathcal{N}(@|@,@)
+    \langle{@},{@}\rangle (@,@) \sum_{i=@}^{@}@ \sum_i{@} \sum_{i<j}@ \sum_{j\ne{@}}@
+    \prod_{i=1}^n{@} \sum{@} @+\dots+@ (@,\dots,@) \int_{@}^{@}@\,dx \lim_{@\to{@}}@ \min_{@}@
+    \argmin_{@}@ \max_{@\in{@}}@ \nabla_{@}@ \nabla{@} \nabla^2{@}
+    \frac{\partial{@}}{\partial{@}} \frac{d}{d{@}}@ @\big|_{@=@} [@]_{@}^{@} O(@) {@}_+ E[@]
+    E_{@}[@] \Var(@) \Cov(@,@) P(@>@) P(@|@) \mathbb{1}[@=@] {@}^\dagger
     \begin{bmatrix}@&@\\@&@\end{bmatrix} \begin{cases}@&@<@\\@&\text{else}\end{cases}
-""".split()
-ATOMS = r"x y w A B X x_i x_1 x_n A_{ij} w_{t+1} i n T e I 0 1 2 \infty \mathbf{1} \mathbf{x} f \pi".split()
-STATEMENTS = r"""
-    @=@ @=@ @=@ @<@ @\succeq{@} @\in\R^n @\in\R^{n\times{@}} @\in\R @\in\N @\in[@,@] @\in\{@,@\}
+""")
+)
+ATOMS = sorted(
+    spellings.words(r"""
+    x y w A B X x_i x_1 x_n A_{ij} w_{t+1} i n T e I 0 1 2 \infty \mathbf{1} \mathbf{x} f \pi
+""")
+)
+STATEMENTS = sorted(
+    spellings.words(r"""
+    @=@ @<@ @\succeq{@} @\in\R^n @\in\R^{n\times{@}} @\in\R @\in\N @\in[@,@] @\in\{@,@\}
     f(x)=@ f_i(x,y)=@ x_i=@ A=@ n=@ f:\R^n\to\R @\sim{N}(@,@) @\text{~symmetric} @\text{~iid}
     @=@\forall{@} @=@\implies@>@ x=(x_1,\dots,x_n)
-""".split()
+""")
+)
+CLAIMS = ("@=@", "@=@", "@=@", "@<@", r"@\succeq{@}")
 Case = tuple[str, list[str]]
 
 
@@ -60,7 +70,7 @@ def cases(seed: int) -> Iterator[Case]:
     ]
     while True:
         texts = [_grown(chance.choice(STATEMENTS), chance, 1) for _ in range(chance.randint(0, 2))]
-        yield _grown(chance.choice(STATEMENTS[:5]), chance, chance.randint(1, 2)), texts
+        yield _grown(chance.choice(CLAIMS), chance, chance.randint(1, 2)), texts
         row, other = chance.choice(rows), chance.choice(rows)
         texts = [row["claim"], *(text for text in row["assume"] if chance.random() < 0.8)]
         texts += other["assume"][:2] if chance.random() < 0.2 else []

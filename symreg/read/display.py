@@ -11,6 +11,7 @@ from symreg.read.grammar.tokens import Token, tokenize
 from symreg.read.syntax import FormulaError, Node, Place
 from symreg.read.vocabulary.spellings import CLOSING, OPENING, words
 
+_LOOKAHEAD = 200  # tokens that are searched for a sign
 _LAYOUT = ("row", "&", "quad")
 _LINKS = ("+", "-", "infix", "sign", "=>", "<=>")
 _CONDITIONS = words("where for forall if with when whenever such subject given since")
@@ -74,7 +75,7 @@ def split(display: str) -> list[Chain]:
 def _flowing(tokens: list[Token]) -> Iterator[Token]:
     """Drop the layout within a statement; where it parts two statements, leave a "break"."""
     layout: list[Token] = []
-    before, grids = None, 0
+    before, grids, skipped = None, 0, _skipped_steps(tokens)
     for place, token in enumerate(tokens):
         grids += (token.kind == "begin") - (token.kind == "end")
         if token.kind in _LAYOUT:
@@ -88,7 +89,20 @@ def _flowing(tokens: list[Token]) -> Iterator[Token]:
             elif _parts(before, token) or (token.kind == "-" and before.kind == "word"):
                 yield layout[0]._replace(kind="break", text="")
         layout, before = [], token
-        yield token
+        if place not in skipped:
+            yield token
+
+
+def _skipped_steps(tokens: list[Token]) -> set[int]:
+    """The places of the dots and the second sign in a = ... = b."""
+    kept = [(k, token) for k, token in enumerate(tokens) if token.kind not in (*_LAYOUT, ",")]
+    return {
+        place
+        for (sign, first), (start, dots), (end, second) in zip(kept, kept[1:], kept[2:])
+        if dots.kind == "dots" and first.text == second.text == "="
+        if tokens[sign - 2].kind != "number" or tokens[sign - 4].kind != "_"  # x_1 = ... = x_n
+        for place in range(start, end + 1)
+    }
 
 
 def _parts(before: Token, after: Token) -> bool:
@@ -150,9 +164,9 @@ class _Cutter:
         depth = self.depth
         for place, token in enumerate(row[:-1]):
             depth += (token.kind in OPENING) - (token.kind in CLOSING)
-            rest, after = row[place + 1 :], row[place + 1]
-            if depth > 0:
+            if depth > 0 or token.kind not in ("break", "|"):
                 continue
+            rest, after = row[place + 1 : place + _LOOKAHEAD], row[place + 1]
             bar = after.kind == "|" and sum(t.kind == "|" for t in rest) % 2 == 1
             prose = after.kind == "word" and after.text not in {*_CONDITIONS, "and", "or"}
             label = after.kind == "(" or after.text.startswith(r"\operatorname")
@@ -171,7 +185,7 @@ class _Cutter:
         elif token.kind == "word":
             self.close("where" if token.text in _CONDITIONS else ",")
             self.remark(token.text)
-        elif token.kind == "," and self.in_list(row[place + 1 :]):
+        elif token.kind == "," and self.in_list(row[place + 1 : place + _LOOKAHEAD]):
             return False
         elif token.kind in _JOINTS and (token.kind != ":" or self.chain.signs):
             self.close(_JOINTS[token.kind])

@@ -100,8 +100,8 @@ def head_of(node: Node) -> Head | None:
         front = [Node("name", (), word, node.at)]
     if len(front) > 1 or not names.is_symbol(front[0]) or last.kind != "group":
         return None
-    arguments = [symbol for item in last.args if (symbol := plain_symbol(item))]
-    spellings = set(map(names.spelled, arguments))
+    arguments = [argument for item in last.args if (argument := _parameter(item))]
+    spellings = set(map(_parameter_name, arguments))
     is_moment = names.letter(names.stem(front[0])) in "EP" and (
         last.data[0] == "[" or all(names.is_capital(name) for name in spellings)
     )
@@ -110,15 +110,27 @@ def head_of(node: Node) -> Head | None:
     return _head(front[0], "function", tuple(arguments))
 
 
+def _parameter(node: Node) -> Node | None:
+    """A symbol, or the σ² of a likelihood, whose body may also hold σ itself."""
+    squared = node.kind == "sup" and node.args[1].is_a("number", "2")
+    if squared and (base := plain_symbol(node.args[0])):
+        return node if names.letter(names.stem(base)) in (r"\sigma", r"\tau", "s") else None
+    return plain_symbol(node)
+
+
+def _parameter_name(node: Node) -> str:
+    return names.spelled(node.args[0] if node.kind == "sup" else node)
+
+
 def _is_primed_matrix(node: Node) -> bool:
     return node.kind == "prime" and names.is_capital(node.at.text)
 
 
 def _head(symbol: Node, kind: str, arguments: tuple[Node, ...]) -> Head | None:
     indices = indices_of(symbol)
-    if names.stem(symbol) in _NEVER_DEFINED or any(index.args for index in indices):
+    if names.stem(symbol) in _NEVER_DEFINED or any(i.args and i.kind != "label" for i in indices):
         return None
-    parameters = tuple(map(names.spelled, arguments))
+    parameters = tuple(map(_parameter_name, arguments))
     letters = tuple(index.data for index in indices if is_index_letter(index))
     if letters and len(set(letters)) == len(indices):
         kind = "family" if kind == "symbol" else kind

@@ -77,6 +77,7 @@ def folded(name: str) -> str:
     return accents + core.lower()
 
 
+@lru_cache(maxsize=4096)
 def scripted(name: str, mark: str, script: str) -> str:
     if mark in ("()", "[]"):
         mark, script = "^", mark[0] + script + mark[1]

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symreg.read import names
-from symreg.read.choices import Choice, Choices, Doubt, Picks
+from symreg.read.choices import Choice, Doubt, Picks
 from symreg.read.formula import Formula
 from symreg.read.inference.kinds import S
 from symreg.read.meaning import RULES, implied
@@ -21,7 +21,7 @@ from symreg.terms import ONE, Claim, Op, Term, build
 from symreg.terms.sizes import describe
 from symreg.terms.walk import conjuncts, size_symbols, subterms
 
-MAX_ATTEMPTS = 60  # at making the shapes fit
+MAX_ATTEMPTS = 30  # at making the shapes fit
 MAX_STEPS = 60_000  # nodes that those attempts may build, together
 MAX_READINGS = 24
 
@@ -75,22 +75,26 @@ class Reader:
                     raise
                 continue
             except RecursionError:
-                raise FormulaError(TOO_DEEP, self.trees[0].at) from None
+                at = (*self.trees, *(statement.tree for statement in self.statements))[0].at
+                raise FormulaError(f"with its definitions, {TOO_DEEP}", at) from None
             # A change that got further is built on before one that did not.
             stalls += context.progress <= -reached
-            for other in self._neighbours(context.choices, picks) if stalls < 2 else ():
+            for other in self._neighbours(*failures[-1], picks) if stalls < 2 else ():
                 if frozenset(other.items()) not in seen:
                     seen.add(frozenset(other.items()))
                     heapq.heappush(queue, (stalls, len(other), -context.progress, len(seen), other))
         furthest = max(failures, key=lambda failure: failure[1].progress)
         raise _explained(*(failures[0] if _is_certain(*failures[0]) else furthest))
 
-    def _neighbours(self, choices: Choices, picks: Picks) -> Iterator[Picks]:
+    def _neighbours(self, clash: Clash, context: Context, picks: Picks) -> Iterator[Picks]:
         """Each single change: conventions before shapes, and the latest choices first."""
-        latest = list(reversed(choices.made))
+        made, found = context.choices.made, context.found
+        involved = {guess.data for operand in clash.operands for guess in _guesses(operand, found)}
+        bystanders = found.guessed.keys() - involved if clash.operands else set()
+        latest = [choice for choice in reversed(made) if choice.subject not in bystanders]
         for choice in sorted(latest, key=lambda choice: choice.doubt is Doubt.SHAPE):
             # An unknown function would make any shapes fit, so none is invented for that.
-            excluded = choices.made[choice], A_FUNCTION
+            excluded = made[choice], A_FUNCTION
             if choice not in picks and not (self.strict and choice.doubt is Doubt.LENIENT):
                 yield from ({**picks, choice: o} for o in choice.options if o not in excluded)
 
@@ -119,6 +123,10 @@ class Reader:
 
     def may_mean_more(self, name: str) -> bool:
         """Whether an unspecified function may be a particular one, such as Φ or an entropy H."""
+        if any(
+            name in s.subjects and s.tree.kind == "chain" for s in self.statements if not s.head
+        ):
+            return name not in self.scope.shapes  # f(x) ≥ 0 may be meant for every x
         generic = names.in_font(name, "").partition("_")[0] in ("f", "g", "h")
         return not (generic or self.scope.is_declared(name) or self.scope.is_function(name))
 
@@ -142,7 +150,7 @@ class Reader:
         bounded = [fact for fact in facts if fact.op is Op.RELATION and fact.data[0] in "<>"]
         evident = {side.data for fact in bounded for side in fact.args}
         evident |= {size.data for size in size_symbols(*terms)} if found.guessed else set()
-        notes = (*_shape_notes(found, evident), *found.notes, *context.choices.notes())
+        notes = (*_shape_notes(context, evident), *found.notes, *context.choices.notes())
         guessed = frozenset(name.removesuffix("()") for name in found.guessed)
         unspecified = frozenset(found.unspecified)
         return Reading(tuple(terms), facts, notes, guessed, unspecified, context.choices.made)
@@ -187,14 +195,15 @@ def _size_letters(context: Context) -> list[Term]:
     return []
 
 
-def _shape_notes(found: Findings, evident: set[str]) -> Iterator[str]:
+def _shape_notes(context: Context, evident: set[str]) -> Iterator[str]:
+    found = context.found
     groups: dict[str, list[str]] = {}
     for name, term in found.guessed.items():
         if term.op is Op.APPLY:
             values = "" if term.is_scalar else f" with {describe(term.shape)} values"
             yield f"${term.data}$ is any smooth function{values}"
         elif not term.is_scalar or name not in evident:
-            groups.setdefault(describe(term.shape), []).append(f"${name.replace('#', 'i')}$")
+            groups.setdefault(describe(term.shape), []).append(f"${context.usage.example(name)}$")
     for shape, group in groups.items():
         many = len(group) > 1
         shape = ("scalars" if many else "a scalar") if shape == "scalar" else shape
@@ -203,28 +212,26 @@ def _shape_notes(found: Findings, evident: set[str]) -> Iterator[str]:
         yield f"${letter}$ runs up to {describe((end, end)).partition(' ×')[0]}"
 
 
-def _is_certain(clash: Clash, context: Context) -> bool:
-    """Whether the shapes that clash follow from what was declared."""
-    if not clash.operands:
-        return False
-    meanings = {
-        f.args[0].data: f.args[1] for f in context.found.facts.values() if f.op is Op.DEFINE
-    }
-    guessed = {name.removesuffix("()") for name in context.found.guessed}
-    for operand in clash.operands:
-        todo, seen = [operand], set()
-        while todo:
-            for part in subterms(todo.pop()):
-                if part.op not in (Op.SYMBOL, Op.MEMBER, Op.APPLY) or part.data in seen:
-                    continue
+def _guesses(term: Term, found: Findings) -> Iterator[Term]:
+    """The parts of a term, and of its definitions, whose shapes were guessed."""
+    meanings = {f.args[0].data: f.args[1] for f in found.facts.values() if f.op is Op.DEFINE}
+    todo, seen = [term], set()
+    while todo:
+        for part in subterms(todo.pop()):
+            if part.op in (Op.SYMBOL, Op.MEMBER, Op.APPLY) and part.data not in seen:
                 seen.add(part.data)
                 todo += [meanings[part.data]] if part.data in meanings else []
-                coefficient = part.is_scalar and (
-                    not operand.is_scalar or "multiply" in clash.cause
-                )
-                if part.data in guessed and (part.op is Op.APPLY or not coefficient):
-                    return False
-    return "?" not in clash.cause or not guessed
+                if part.data in found.guessed or f"{part.data}()" in found.guessed:
+                    yield part
+
+
+def _is_certain(clash: Clash, context: Context) -> bool:
+    """Whether the shapes that clash follow from what was declared. A coefficient is no matter."""
+    return bool(clash.operands) and all(
+        guess.is_scalar and guess.op is not Op.APPLY and not operand.is_scalar
+        for operand in clash.culprits
+        for guess in _guesses(operand, context.found)
+    )
 
 
 def _explained(clash: Clash, context: Context) -> FormulaError:
@@ -234,7 +241,7 @@ def _explained(clash: Clash, context: Context) -> FormulaError:
     at = clash.args[1]
     if _is_certain(clash, context):
         return Misfit(cause, at)
-    guessed = [name.replace("#", "i").removesuffix("()") for name in context.found.guessed]
+    guessed = list(map(context.usage.example, context.found.guessed))
     if guessed and clash.operands:
         cause += f"; declare the shapes of {', '.join(guessed[:6])}"
     return FormulaError(cause, at)

@@ -9,6 +9,8 @@ from symreg.errors import InputError, ShapeError
 
 MAX_LENGTH = 50_000  # characters in one formula
 MAX_NESTING = 50  # brackets and braces inside one another
+MAX_FACTORS = 500  # in one product
+MAX_SIZE = 10_000  # rows or columns, where a number gives them
 MAX_DIGITS = 1_000
 MAX_EXPONENT = 10_000
 TOO_DEEP = f"the formula is nested more than {MAX_NESTING} deep"

@@ -7,10 +7,12 @@ binom, root, grid, cases and integral.
 """
 
 import re
+from collections.abc import Callable
 
 from symreg.read.grammar.tokens import Token
 from symreg.read.syntax import (
     MAX_DIGITS,
+    MAX_FACTORS,
     MAX_NESTING,
     TOO_DEEP,
     FormulaError,
@@ -32,6 +34,7 @@ class _Cursor:
     def __init__(self, source: str, tokens: list[Token]) -> None:
         end = tokens[-1].end if tokens else 0
         self.source, self.position, self.depth = source, 0, 0
+        self.bar_counts: dict[int, int] = {}
         self.tokens = [*tokens, *[Token("stop", "", end, end)] * 4]
 
     @property
@@ -101,6 +104,10 @@ class Expressions(_Cursor):
         items = [self.factor()]
         while True:
             token = self.peek()
+            if len(items) > MAX_FACTORS:
+                raise FormulaError(f"a product has over {MAX_FACTORS} factors", items[-1].at)
+            if token.kind == "-" and _ends_with_operator(items):
+                return spanning("run", [*items, self.nested(self.signed)])
             if token.kind == "infix":
                 self.take()
                 items.append(Node("infix", (), token.text, self.since(token)))
@@ -119,10 +126,7 @@ class Expressions(_Cursor):
 
     def starts_factor(self, items: list[Node]) -> bool:
         if self.kind in ("|", "‖"):
-            last = items[-1]
-            while last.kind in ("sub", "sup"):
-                last = last.args[0]
-            if last.kind == "operator":
+            if _ends_with_operator(items):
                 return True
             if self.kind == self.bar:  # as in |2|x| - 1|
                 return len(items) == 1 and items[0].kind == "number" and self.opens_within()
@@ -136,23 +140,28 @@ class Expressions(_Cursor):
 
     def bars_ahead(self) -> int:
         """How many bars like this one stand before the end of its bracket."""
-        count = depth = 0
-        for place in range(self.position, len(self.tokens)):
-            kind = self.tokens[place].kind
-            depth += (kind in OPENING) - (kind in CLOSING)
-            if depth < 0 or (depth == 0 and kind in ("sign", "cell", "line")):
-                break
-            count += depth == 0 and kind == self.kind
-        return count
+        if self.position not in self.bar_counts:
+            bars, depth = [], 0
+            for place in range(self.position, len(self.tokens)):
+                kind = self.tokens[place].kind
+                depth += (kind in OPENING) - (kind in CLOSING)
+                if depth < 0 or (depth == 0 and kind in ("sign", "cell", "line")):
+                    break
+                bars += [place] if depth == 0 and kind == self.kind else []
+            self.bar_counts |= {place: len(bars) - k for k, place in enumerate(bars)}
+        return self.bar_counts[self.position]
 
     def at_differential(self) -> bool:
         return self.in_integral and self.peek().text == "d" and self.peek(1).kind == "name"
 
     def factor(self) -> Node:
+        return self.scripts(self.nested(self.atom))
+
+    def nested(self, rule: Callable[[], Node]) -> Node:
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise FormulaError(TOO_DEEP, self.since(self.peek()))
-        node = self.scripts(self.atom())
+        node = rule()
         self.depth -= 1
         return node
 
@@ -195,7 +204,10 @@ class Expressions(_Cursor):
     def bracketed(self, opening: Token) -> Node:
         outer = self.bar, self.in_integral
         self.bar, self.in_integral = "", False
+        both = opening.kind == r"\{" and self.accept("±")
         items, separators = [self.condition()], ""
+        if both:
+            items, separators = [spanning("neg", items), *items], ","
         if opening.kind == "{" and (stacked := self.accept("over", "choose")):
             kind = "frac" if stacked.kind == "over" else "binom"
             items = [spanning(kind, [items[0], self.sum()])]
@@ -366,6 +378,13 @@ class Expressions(_Cursor):
             case Node("transpose", (Node("group", (Node("name"),)) as index,)):
                 return [("sup", [index]), ("transpose", [])]
         return [("sup", [node])]
+
+
+def _ends_with_operator(items: list[Node]) -> bool:
+    last = items[-1]
+    while last.kind in ("sub", "sup"):
+        last = last.args[0]
+    return last.kind == "operator"
 
 
 def _without_differential(body: Node) -> tuple[Node, Node] | None:

@@ -32,6 +32,10 @@ _OPTION = re.compile(r"\*?(?:\[[^\]]*\])?")
 _LENGTH = re.compile(r"\*?(?:\s*\[-?[\d.]+\s*[a-z]{2}\])?")
 _STAR = re.compile(r"\*")
 _SCIENTIFIC = re.compile(r"e-?[0-9]+")
+_WIDE_GAP = re.compile(
+    r"(?:(?:\\[ ;]|~)\s*){3,}|\\hfill\b"
+    r"|\\(?:hspace\*?|hskip)\s*\{?\s*(?:[\d.]+\s*(?:in|cm|em)|(?:\d\d|[5-9])[\d.]*\s*(?:mm|pt|ex))\}?"
+)
 _SCRIPT = re.compile(r"\s*[_^]")
 _ENVIRONMENT = re.compile(r"\s*\{([A-Za-z]+)\*?\}")
 
@@ -157,6 +161,9 @@ class _Scanner:
             self.braced_argument(whole_number=True)
         elif text == "{":
             self.braces(start)
+        elif wide := _WIDE_GAP.match(self.source, start):
+            self.position = wide.end()
+            self.emit("quad", "quad", start)
         elif text in known.GAPS or text in known.IGNORED:
             pass
         elif text.isascii() or text[0] == "\\":
@@ -264,6 +271,8 @@ class _Scanner:
     def is_name(self, word: re.Match[str], packed: str, font: str) -> bool:
         """Whether the letters in a font's braces name an operator or a quantity."""
         if packed.lower() in known.NAMED_OPERATORS and not (font == "bold" and packed.isupper()):
+            return True
+        if font in (r"\mathbb", r"\mathcal") and packed.isupper():
             return True
         if font not in ("text", "upright"):
             return re.fullmatch("[A-Z][a-z]{2,}|[a-z]{5,}", packed) is not None

@@ -28,6 +28,8 @@ _FLIPPED = {V: R, R: V}
 _SCALAR_LETTERS = words(
     r"c k n m t N T \alpha \gamma \lambda \eta \epsilon \sigma \tau \rho \pi \ell"
 )
+_MATRIX_LETTERS = words(r"A H P Q U V W X \Sigma \Lambda \Phi")
+_VECTOR_LETTERS = words(r"u v w x y z \theta \beta")
 _OF_MATRICES = ("tr", "det", "vec", "rank")
 _OF_VECTORS = (r"\operatorname{softmax}", r"\operatorname{logsumexp}")
 _MOMENTS = ("E", "Var", "Cov", "P", "SD", "Corr")
@@ -74,6 +76,7 @@ class Kinds:
                 capitals = [part for part in node.args if names.is_symbol(part)]
                 capitals = [part for part in capitals if names.key(part) in keys]
                 among_arrays |= len([c for c in capitals if names.stem(c) not in "NT"]) > 1
+                among_arrays |= any(map(_acts_on, node.args, node.args[1:]))
             elif node.kind == "sup" and node.args[1].at.text == "-1":
                 among_arrays |= any(part.data in keys for part in walk(node.args[0]))
         for key in keys:
@@ -144,7 +147,7 @@ class Kinds:
         if key in self.usage.counters or key in self.usage.constants:
             return S
         if want in (V, M):
-            row = want is V and node.kind == "index"
+            row = want is V and node.kind == "index" and names.letter(key) in "XZ"
             self.found[key] = M if names.is_capital(key) and not row else want
             self.arrays |= {key} if firm else set()
         elif want is S and self.scalars_too and names.is_capital(key):
@@ -301,6 +304,14 @@ class Kinds:
             for part in parts:
                 self.visit(part, M if matrices and names.is_capital(part.at.text) else None)
         return S if kind in ("number", "abs", "sub", "root", "binom", "factorial") else None
+
+
+def _acts_on(left: Node, right: Node) -> bool:
+    """Whether two factors look like a matrix and a vector, as Ax does."""
+    if not (names.is_symbol(left) and names.is_symbol(right)):
+        return False
+    matrix, vector = (names.letter(names.stem(factor)) for factor in (left, right))
+    return matrix in _MATRIX_LETTERS and vector in _VECTOR_LETTERS
 
 
 def _times(left: Kind, right: Kind) -> Kind:

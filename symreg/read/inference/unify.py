@@ -28,8 +28,8 @@ class Sizes:
         return self.value(self._open[owner])
 
     def value(self, term: Term) -> Term:
-        while not term.free.isdisjoint(self._values):
-            term = self._values.get(term) or size(substitute(term, self._values))
+        while known := {x: self._values[x] for x in term.free if x in self._values}:
+            term = known.get(term) or size(substitute(term, known))
         return term
 
     def current(self, term: Term) -> Term:
@@ -45,6 +45,8 @@ class Sizes:
             return True
         if ONE in (a, b):
             return False  # that would make a vector a scalar, which is for `kinds` to say
+        if is_open(a) and is_open(b):
+            a, b = sorted((a, b), key=repr)  # the older one stays
         for this, other in ((b, a), (a, b)):
             if is_open(this) and this not in other.free:
                 self._values[this] = other

@@ -27,6 +27,7 @@ class Usage:
         self.varied: set[str] = set()  # keys that are differentiated by
         self.from_zero: set[str] = set()
         self.summed: set[str] = set()
+        self.numbered: set[str] = set()  # keys of functions such as f_i
         self.calls: dict[str, Node] = {}
         self.shapes: dict[str, Declaration] = {}  # declared under a min or after a "for all"
         self.averages: set[str] = set()  # the subscripts of expectations
@@ -42,6 +43,11 @@ class Usage:
         self.sizes = self._sizes()
         self.families = self._families(assumptions)
         self.dependents = self._dependents()
+
+    def example(self, key: str) -> str:
+        """A name for a message: for a family, its first member that has a letter as its index."""
+        members = [node for node in self.uses.get(key, ()) if node.args[-1].kind == "name"]
+        return names.spelled(members[0]) if members else key.replace("#", "i").removesuffix("()")
 
     def _visit(self, node: Node, starts: dict[str, Node]) -> None:
         kind, parts = node.kind, node.args
@@ -65,6 +71,7 @@ class Usage:
             self.calls.setdefault(names.spelled(parts[0]), node)
             for index in indices_of(parts[0]):
                 self._count(names.key(parts[0]), index, starts)
+                self.numbered |= {names.key(parts[0])} if is_index_letter(index) else set()
             parts = parts[1:]
         elif kind == "derivative":
             self._differentiated.append(node)
@@ -131,10 +138,15 @@ class Usage:
         mentioned += [other for key in self.uses for other in relatives(key.partition("_")[0])]
         shapes = [self.scope.shapes.get(name) or self.shapes.get(name) for name in mentioned]
         sides = {side for shape in shapes if shape for side in shape.sizes if side}
-        return {node.data for node in walk(*sides) if node.kind == "name"}
+        letters = [node for node in walk(*sides) if names.is_symbol(node)]
+        inner = {part for node in letters for part in node.args}
+        return {names.spelled(node) for node in letters if node not in inner}
 
     def _families(self, assumptions: list[Node]) -> set[str]:
         """The keys whose indices vary. The others, such as a lone σ_n, are only names."""
+        for tree in assumptions:
+            if tree.kind == "chain" and tree.args[0].kind == "call":  # f_j(n) = ...
+                self.counters |= {x.data for x in walk(tree.args[0]) if is_index_letter(x)} - {"t"}
         assumed = [node for node in walk(*assumptions) if node.kind == "index"]
         while True:
             found = {key for key, nodes in self.uses.items() if self._varies(nodes)}

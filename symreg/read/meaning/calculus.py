@@ -14,7 +14,7 @@ from symreg.read.structure.binders import free_names
 from symreg.read.syntax import FormulaError, Node, unwrapped, walk
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import TRUE, ZERO
-from symreg.terms.walk import fresh, rewrite, substitute, subterms
+from symreg.terms.walk import contains, fresh, rewrite, substitute, subterms
 from symreg.terms.walk import symbols as symbols_in
 
 _USUAL_VARIABLES = (("w", r"\theta", r"\beta"), ("x",))
@@ -118,6 +118,8 @@ def _implied_variable(context: Context, node: Node, body: Term) -> Node:
 
 def _note_if_constant(context: Context, body: Term, variable: Node) -> None:
     """A body that lacks its variable may hold a symbol whose definition was not given."""
+    if contains(body, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
+        return  # the variable may be a parameter of a distribution
     if context.sizes.unsettled or any(map(context.scope.is_defined, free_names(variable))):
         return
     parts = [part for part in subterms(context.expanded(body)) if part.op in (Op.SYMBOL, Op.MEMBER)]
@@ -286,7 +288,8 @@ def _indexed(context: Context, node: Node) -> Term:
             term = build.cases((term, context.statement(condition)), (neutral, TRUE))
     if end is None:
         end = context.open(letter)
-        context.found.ends[letter.data] = end
+        if letter.data in context.usage.counters:  # not in a built-in function
+            context.found.ends[letter.data] = end
     return (build.total if node.data == "sum" else build.product)(index, term, start, end)
 
 

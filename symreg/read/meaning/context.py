@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
 from symreg.errors import InputError, ShapeError
@@ -31,6 +32,15 @@ class Clash(FormulaError):
     def __init__(self, cause: str, at: Place, operands: Sequence[Term] = ()) -> None:
         super().__init__(cause, at)
         self.operands = operands
+
+    @property
+    def culprits(self) -> Sequence[Term]:
+        """Of a product's factors, only the two that do not fit."""
+        if not self.cause.startswith("cannot multiply"):
+            return self.operands
+        pairs = pairwise(operand for operand in self.operands if not operand.is_scalar)
+        misfits = (pair for pair in pairs if pair[0].columns is not pair[1].rows)
+        return next(misfits, self.operands)
 
 
 @dataclass
@@ -115,7 +125,8 @@ class Context:
         except FormulaError:
             raise
         except ShapeError as error:
-            raise Clash(str(error), node.at, self._operands) from None
+            operands = [self.sizes.current(operand) for operand in self._operands]
+            raise Clash(str(error), node.at, operands) from None
         except InputError as error:
             raise Clash(str(error), node.at) from None
         finally:

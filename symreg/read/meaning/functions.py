@@ -32,7 +32,10 @@ class Function:
         self.context, self.call = context, call
         self.node = node = call.args[0]
         scope = context.scope
-        spellings = names.spelled(node), names.key(node), names.stem(node)
+        spellings = [names.spelled(node), names.key(node)]
+        whole = scope.definitions.get(names.stem(node))
+        if not whole or not any(_is_like(part, node) for part in walk(whole.tree.args[1])):
+            spellings.append(names.stem(node))  # f_i is a component of f, unless f is made of it
         self.name = next((name for name in spellings if scope.is_function(name)), spellings[0])
         context.found.stems.add(names.folded(self.name))
         self.statement = scope.definitions.get(self.name) if scope.is_function(self.name) else None
@@ -52,6 +55,8 @@ class Function:
             )
         arguments = context.terms(written)
         for place, parameter in enumerate(self.parameters):
+            if self.definitions[0][0].arguments[place].kind == "sup":
+                arguments[place] = _square_root(arguments[place])
             if arguments[place] is ZERO and context.kinds.of(parameter) in (V, M):
                 arguments[place] = build.zeros(symbols.symbol(context, parameter).shape)
         domain, _ = context.scope.signatures.get(self.name, (None, None))
@@ -169,7 +174,8 @@ class Function:
         scripts = indices_of(node)
         counted = [i for i in scripts if is_index_letter(i) or i.data in context.local or i.args]
         whole = names.stem(node)
-        if counted and node.data == "_" and len(scripts) == 1:
+        numbered = counted or (scripts and names.key(node) in context.usage.numbered)
+        if numbered and node.data == "_" and len(scripts) == 1:
             return self._component(arguments, scripts)
         if name == whole and scripts and context.scope.signatures[name][1].sizes:
             return self._component(arguments, scripts)
@@ -213,6 +219,15 @@ class Function:
         if not result:
             context.found.guessed[f"{name}()"] = term
         return context.sizes.current(term)
+
+
+def _is_like(node: Node, function: Node) -> bool:
+    return node.kind == "index" and names.is_symbol(node) and names.key(node) == names.key(function)
+
+
+def _square_root(term: Term) -> Term:
+    is_square = term.op is Op.POW and build.value_of(term.args[1]) == 2
+    return term.args[0] if is_square else build.function("sqrt", term)
 
 
 @cache

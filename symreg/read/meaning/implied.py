@@ -29,7 +29,8 @@ def _whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
         known = scope.is_declared(count.data) or scope.is_defined(count.data)
         if count not in free or count in (*sizes, *declared) or known or not count.is_scalar:
             continue
-        bounded = build.relation(count, ">=", build.ZERO) in terms
+        from_zero = build.relation(count, ">=", build.ZERO), build.relation(build.ZERO, "<=", count)
+        bounded = any(fact in terms for fact in from_zero)
         facts.append(build.has(count, "integer" if bounded else "natural"))
         context.note(f"${count.data}$ is {'an integer' if bounded else 'a natural number'}")
     ends = frozenset[Term]().union(*[last.free for last in found.extents.values()])
@@ -64,16 +65,19 @@ def _randomness(context: Context, goals: list[Term]) -> list[Term]:
         for atom in _atoms(subject)
     }
     averaged = [argument for part in parts if part.op in _MOMENTS for argument in part.args]
+    # Beside a random X, a small x is a value that it takes.
+    capitals = {a.data for x in averaged for a in _atoms(x) if a.is_scalar and a.data[0] in "XYZ"}
     found: dict[str, Term] = {}
     for argument in averaged:
         atoms = [atom for atom in _atoms(argument) if atom.data not in context.found.constants]
         if random:
             atoms = [atom for atom in atoms if atom.data in context.found.guessed]
         atoms = [a for a in atoms if a.data not in random and a not in context.found.counts]
+        atoms = [atom for atom in atoms if not (capitals and atom.data in ("x", "y", "z"))]
         alone = argument.op is not Op.ADD and len(_atoms(argument)) == 1
         found |= {atom.data: atom for atom in atoms if _looks_random(atom, alone, bool(random))}
     if found:
-        listing = ", ".join(f"${name.replace('#', 'i')}$" for name in found)
+        listing = ", ".join(f"${context.usage.example(name)}$" for name in found)
         context.note(f"{listing} {'is' if len(found) == 1 else 'are'} random")
     return [build.has(atom, "random") for atom in found.values()]
 

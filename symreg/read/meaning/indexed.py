@@ -32,6 +32,8 @@ def indexed(context: Context, node: Node) -> Term:
     text, key = names.spelled(node), names.key(node)
     if text in context.local:
         return context.local[text]
+    if text in context.usage.sizes:
+        return symbol(context, text)
     if not is_known(context, key) and (special := _special(context, node)):
         return special
     for index in node.args[1:]:
@@ -159,7 +161,7 @@ def _names_a_part(context: Context, node: Node, array: Term, other: str, origin:
         doubt = Doubt.LENIENT if context.scope.is_array(other) else Doubt.SHAPE
     else:
         doubt = Doubt.CONVENTION
-    subject = f"${key.replace('#', 'i', 1).replace('#', 'j')}$"
+    subject = f"${context.usage.example(key)}$"
     options = f"an entry of ${other}$", f"no part of ${other}$"
     return context.choices.prefers(subject, *options, doubt, usual)
 
@@ -220,7 +222,7 @@ def _row_or_column(context: Context, node: Node, matrix: Term, other: str) -> Te
     by_rows = names.letter(other) in _DESIGN_MATRICES
     by_rows = fits[1] if fits[0] != fits[1] else ends[0] if ends[0] != ends[1] else by_rows
     options = f"a row of ${other}$", f"a column of ${other}$", f"no part of ${other}$"
-    subject = f"${key.replace('#', 'i')}$"
+    subject = f"${context.usage.example(key)}$"
     taken = context.choices.pick(subject, options, Doubt.CONVENTION, options[not by_rows])
     colon = Node("colon", (), None, node.at)
     if taken == options[2]:

@@ -6,7 +6,7 @@ from symreg.read.choices import Doubt
 from symreg.read.inference.kinds import M, R, S, V
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.scope import Declaration, Statement
-from symreg.read.syntax import FormulaError, Node
+from symreg.read.syntax import MAX_SIZE, FormulaError, Node
 from symreg.terms import ONE, SCALAR, Op, Shape, Term, build
 from symreg.terms.build import ZERO
 from symreg.terms.sizes import size
@@ -169,9 +169,12 @@ def written_size(context: Context, node: Node) -> Term:
         context.found.stems.add(names.folded(node.data))
         return Term(Op.SYMBOL, (), node.data)
     try:
-        return size(context.term(_as_product(node)))
+        found = size(context.term(_as_product(node)))
     except ShapeError as error:
         raise FormulaError(str(error), node.at) from None
+    if (build.value_of(found) or 0) > MAX_SIZE:
+        raise FormulaError(f"a size above {MAX_SIZE:,} is refused; use a letter", node.at)
+    return found
 
 
 def _as_product(node: Node) -> Node:

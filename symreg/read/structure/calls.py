@@ -109,6 +109,8 @@ class Callers:
             return node
         name, steps = base.data, self.steps.get(base.data, ())
         vector = names.is_bold(name) or self.known.is_array(name) or f"{name}^*" in self.bare
+        vector |= name in "gdpuvwxyz" and any(f"{other}^*" in self.bare for other in self.steps)
+        vector &= not self.known.is_declared(name) or self.known.is_array(name)
         if not vector or names.is_capital(name) or not steps:
             return node
         if steps == {0} and script.data == "t" and not self.known.is_declared("t"):
@@ -128,6 +130,8 @@ class Callers:
             return node
         if self.known.is_declared(name) and not self.known.is_array(name):
             return other
+        if names.is_capital(stem) and name in self.leading and self.known.is_array(name):
+            return node
         usual = not self.transposes and (name in self.leading or names.is_capital(stem))
         subject = f"${names.spelled(base)}'$"
         if self.choices.prefers(subject, "a transpose", "a new symbol", Doubt.CONVENTION, usual):
@@ -184,7 +188,8 @@ class Callers:
             order = whole_number(function.args[1])
             if order and order < 10 and self.known.is_function(names.key(function.args[0])):
                 function, primes = function.args[0], order
-        if marks and marks[0].kind == "sup" and marks[0].args[1].kind == "neg":
+        inverted = marks and marks[0].kind == "sup" and marks[0].args[1].kind == "neg"
+        if inverted and not (names.is_capital(stem) and names.letter(stem) not in (r"\Phi", *"FG")):
             if stem != r"\sigma" or self.known.is_defined(stem) or marks[0].at.text[-2] != "1":
                 raise FormulaError("the inverse of a function is not understood", head.at)
             function, marks = renamed(function, r"\operatorname{logit}"), marks[1:]

@@ -104,6 +104,7 @@ MARKS = _table(
         "perp": r"\perp \bot \indep ⊥ ⟂ ⫫",
         "dots": r"... \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \dotsm … ⋯",
         "infinity": r"\infty ∞",
+        "±": r"\pm ±",
         "over": r"\over",
         "choose": r"\choose",
         "=>": r"\Rightarrow \implies \Longrightarrow \therefore ⇒ ⟹",
@@ -209,7 +210,7 @@ SIZED = _table(
 )
 GAPS = _commands(", ; : > thinspace medspace thickspace enspace space") | {"\\ ", "\\\n", "~"}
 IGNORED = _commands(
-    "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hfill"
+    "! displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag"
     " small footnotesize scriptsize tiny large Large normalsize qed qedhere pause allowbreak"
     " negthinspace strut mathstrut hline [ ] ( ) /"
 ) | {"$"}

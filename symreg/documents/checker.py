@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from symreg.documents import cues
-from symreg.documents.context import Context, heads_in
+from symreg.documents.context import Context, Hint, heads_in
 from symreg.documents.links import Chains, Passage
 from symreg.documents.prose import declarations
 from symreg.documents.report import Finding
@@ -79,7 +79,7 @@ class Checker:
                 context.ledger.declare(link.statement, heads_in(link.left))
             except InputError:
                 reason = f"line {link.place.line} was not read"
-                context.doubts |= dict.fromkeys(link.left.names, reason)
+                context.hints |= dict.fromkeys(link.left.names, Hint(reason, link.sign == "in"))
         for source in sentence.formulas:
             if signature := _SIGNATURE.match(source.text):
                 context.declare(source.text, source.text[: signature.start(1)])
@@ -95,10 +95,14 @@ class Checker:
             subject = re.split(r"=|\\in\b", source.text)[0].strip()
             if source.display or len(subject) > 60 or subject in understood:
                 continue
-            if word := cues.RESTRICTING.search(" ".join([*before[-4:], *after[:7]])):
+            near = " ".join([*before[-4:], *after[:7]])
+            structural = cues.STRUCTURAL.search(near)
+            if word := structural or cues.RELATING.search(near):
                 with suppress(InputError):
                     for head in heads_in(parse(subject)):
-                        self.context.doubts[names.stem(head.symbol)] = f'"{word[0]}"'
+                        stem, hints = names.stem(head.symbol), self.context.hints
+                        if structural or stem not in hints:
+                            hints[stem] = Hint(f'"{word[0]}"', bool(structural))
 
 
 def _symbol(text: str) -> Head | None:

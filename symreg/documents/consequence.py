@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import islice
 
 from symreg.documents import cues
-from symreg.documents.attempt import SECONDS, confirmed, holds
+from symreg.documents.attempt import SECONDS, Attempt, confirmed, hidden_dependence, holds
 from symreg.documents.context import Context
-from symreg.documents.evidence import MAX_REPAIRS, excuse, refutation
+from symreg.documents.evidence import MAX_REPAIRS, Suspect, excuse, refutation
 from symreg.documents.likeness import atoms, differ_in_numbers, differ_once
-from symreg.documents.links import Link, Passage
-from symreg.documents.report import Outcome
+from symreg.documents.links import EQUALS, Link, Passage
+from symreg.documents.report import SETTLED, Outcome
 from symreg.errors import InputError
 from symreg.read import names, parse, read, related
-from symreg.read.syntax import walk
+from symreg.read.formula import head_of
+from symreg.read.syntax import walk, whole_number
 from symreg.sample import Screen
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.walk import contains, size_symbols, substitute, symbols
@@ -25,6 +28,7 @@ from symreg.verdict.edits import Edit, single_edits
 from symreg.verdict.suggest import MAX_LETTERS, likely_edits
 
 MAX_EDITS = 1500
+_FACTORS = [Fraction(k) ** p for k in (-1, 2, 3, 4) for p in (1, -1)]
 
 
 def _premises(passage: Passage, context: Context) -> list[Link]:
@@ -36,6 +40,30 @@ def _premises(passage: Passage, context: Context) -> list[Link]:
         *reversed(context.premises),
         *([context.gradient] if context.gradient and is_zeroed else []),
     ]
+
+
+def as_restatement(link: Link, passage: Passage, context: Context) -> Outcome | None:
+    """Check a new form of something that was given before. None if it is something new."""
+    with suppress(InputError):
+        attempt = Attempt(link, context)
+        left, right = map(atoms, attempt.plain.expanded.goal.args)
+        if not left & right or attempt.is_narrowed or hidden_dependence(attempt.plain):
+            return None
+        if outcome := attempt.as_it_stands():
+            return outcome
+        is_one_case = any(aside.links[0].sign not in EQUALS for aside in passage.asides)
+        is_claimed = link.sign == "=" and not (
+            passage.is_defining or passage.is_aside or is_one_case
+        )
+        is_cued = passage.is_concluded or (
+            passage.sides[0].source.display and not passage.is_supposed
+        )
+        if is_claimed and is_cued and left == right and holds(attempt.plain) is False:
+            outcome = (
+                attempt.with_hypotheses() or Suspect(attempt, passage, restated=True).outcome()
+            )
+            return outcome if outcome.status in SETTLED else None
+    return None
 
 
 def as_solution(link: Link, passage: Passage, context: Context) -> Outcome | None:
@@ -67,17 +95,49 @@ def _rearrangement(link: Link, premise: Link, context: Context, excused: bool) -
     reading = read(context.scope(*both), *both)
     goal, fact = reading.terms
     claim, line = Claim(goal, (*reading.facts, fact)), premise.place.line
-    if outcome := confirmed(claim, f"it follows from line {line}"):
-        return outcome
-    if excused or holds(claim) is not False or _are_siblings(goal, fact):
+    # Moving terms across is an identity between differences, which needs no solving.
+    differences = (
+        [build.sub(*fact.args), build.sub(*fact.args[::-1])]
+        if goal.args[0].shape == fact.args[0].shape
+        else []
+    )
+    moved = [Claim(build.equal(build.sub(*goal.args), d), reading.facts) for d in differences]
+    for candidate in (*moved, claim):
+        if outcome := confirmed(candidate, f"it follows from line {line}"):
+            return outcome
+    if excused or _are_siblings(goal, fact):
         return None
+    preface = f"does not follow from line {line}: "
+    if holds(claim) is None:
+        repairs = (
+            (c, edit) for c in moved if holds(c) is False for edit in _inner_repairs(c, goal)
+        )
+        return next((refutation(c, edit, preface) for c, edit in repairs), None)
     for edit in islice(likely_edits(claim, SECONDS), MAX_REPAIRS):
         # An edit that holds without the premise has made some other identity of the link.
         is_identity = holds(Claim(edit.whole, reading.facts))
         keeps_symbols = atoms(edit.whole) >= atoms(goal) | atoms(fact)
         if keeps_symbols and not is_identity and holds(Claim(edit.whole, claim.facts)):
-            return refutation(claim, edit, f"does not follow from line {line}: ")
+            return refutation(claim, edit, preface)
     return None
+
+
+def _inner_repairs(moved: Claim, equation: Term) -> Iterator[Edit]:
+    """Wrong signs and factors of single terms, which multiplying through cannot account for."""
+    screen, difference = Screen(moved, time.monotonic() + SECONDS), moved.goal.args[1]
+    repairs = [
+        edit
+        for edit in islice(single_edits(equation, ()), MAX_EDITS)
+        if differ_in_numbers(equation, edit.whole)
+        and screen.passes(build.equal(build.sub(*edit.whole.args), difference))
+    ]
+    for edit in repairs:
+        old, new = build.sub(*equation.args), build.sub(*edit.whole.args)
+        scalings = (build.equal(new, build.mul(build.number(k), old)) for k in _FACTORS)
+        if not any(map(screen.passes, scalings)) and holds(
+            replace(moved, goal=build.equal(new, difference))
+        ):
+            yield edit
 
 
 def _are_siblings(one: Term, other: Term) -> bool:
@@ -93,6 +153,7 @@ class _Solution:
     equation: Claim
     unknown: Term
     value: Term
+    is_square: bool  # the value is that of the unknown's square, as for a variance
 
     @property
     def claim(self) -> Claim:
@@ -100,6 +161,7 @@ class _Solution:
 
     def at(self, value: Term) -> Claim:
         facts = tuple(fact for fact in self.equation.facts if self.unknown not in fact.free)
+        value = build.function("sqrt", value) if self.is_square else value
         return Claim(substitute(self.equation.goal, {self.unknown: value}), facts)
 
     def repair(self) -> Edit | None:
@@ -118,7 +180,9 @@ class _Solution:
 
 
 def _solution(link: Link, premise: Link, context: Context) -> _Solution | None:
-    head = link.left.head
+    left = link.left.parsed
+    is_square = left.kind == "sup" and whole_number(left.args[1]) == 2
+    head = head_of(left.args[0] if is_square else left)
     if head is None or head.kind != "symbol":
         return None
     present = {names.spelled(n) for n in walk(premise.statement.parsed) if names.is_symbol(n)}
@@ -133,7 +197,7 @@ def _solution(link: Link, premise: Link, context: Context) -> _Solution | None:
     equation, (unknown, value) = written.goal.args[0], written.goal.args[1].args
     if unknown not in equation.free or unknown in value.free or contains(equation, Op.APPLY):
         return None
-    return _Solution(Claim(equation, written.facts), unknown, value)
+    return _Solution(Claim(equation, written.facts), unknown, value, is_square)
 
 
 def _unmarked(name: str) -> str:

@@ -27,6 +27,13 @@ class Hypothesis(NamedTuple):
     paragraph: int | None  # set if it holds only there
 
 
+class Hint(NamedTuple):
+    """Something said of a symbol that could not be used."""
+
+    text: str
+    is_structural: bool = False  # see cues.STRUCTURAL
+
+
 class Read(NamedTuple):
     entries: list[Entry]
     scope: Scope
@@ -48,7 +55,9 @@ class Context:
         self.hypotheses: list[Hypothesis] = []
         self.premises: deque[Link] = deque(maxlen=MAX_PREMISES)  # equations to be solved next
         self.gradient: Link | None = None  # the last derivative, as if set to zero
-        self.doubts: dict[str, str] = {}  # a stem, and what was said of it that was not used
+        self.last_chain: Link | None = None  # the two ends of the last displayed chain
+        self.functions: dict[str, str] = {}  # a letter, and the last function named after it
+        self.hints: dict[str, Hint] = {}  # by stem
         self.habits: set[str] = set()  # keys of cues.HABITS
         self.last_sum: tuple[str, ...] = ()  # its index and its count
 
@@ -59,6 +68,7 @@ class Context:
     def move_to(self, section: int, paragraph: int) -> None:
         if section != self.section:
             self.solved()
+            self.last_chain = None
         self.ledger.section, self.ledger.paragraph = section, paragraph
 
     def solved(self) -> None:
@@ -76,7 +86,7 @@ class Context:
             try:
                 return Read(entries, scope, read(scope, formula), is_narrowed)
             except FormulaError as error:
-                culprit = next((e for e in entries if e.contains(error) and not e.pinned), None)
+                culprit = next((e for e in entries if e.contains(error)), None)
                 if culprit and self._retire_if_unreadable(culprit):
                     fewer = [entry for entry in entries if entry is not culprit]
                 else:
@@ -100,7 +110,9 @@ class Context:
         try:
             read(self.scope(entry.definition.right), entry.definition.right)
         except FormulaError:
-            self.lose(entry.head, f"its definition at line {entry.definition.place.line} was not read")
+            self.lose(
+                entry.head, f"its definition at line {entry.definition.place.line} was not read"
+            )
             return True
         return False
 
@@ -117,13 +129,15 @@ class Context:
     def define(self, link: Link, head: Head) -> None:
         if self.ledger.definition(head):
             self._drop_hints(head)
-        self.doubts.pop(names.stem(head.symbol), None)
+        self.hints.pop(names.stem(head.symbol), None)
         self.ledger.define(link, head)
+        if head.kind == "function":
+            self.functions[names.letter(head.name)] = head.name
 
     def lose(self, head: Head, reason: str) -> None:
         """The symbol has been given a meaning that cannot be used."""
         self.ledger.undefine(head)
-        self.doubts[names.stem(head.symbol)] = reason
+        self.hints[names.stem(head.symbol)] = Hint(reason)
 
     def suppose(self, *links: Link, briefly: bool = False) -> None:
         """Links of one chain, which replace what was supposed of the same subject."""
@@ -171,7 +185,7 @@ class Context:
 
     def _drop_hints(self, head: Head) -> None:
         stem = names.stem(head.symbol)
-        self.doubts.pop(stem, None)
+        self.hints.pop(stem, None)
         self.hypotheses = [old for old in self.hypotheses if stem not in old.link.names]
 
 

@@ -23,7 +23,7 @@ INTRODUCING = _any("let(?!['’]| us)|consider|suppose|given|for (any|all|every)
 DEFINING = _any(
     "let(?!['’]| us)|defin(e|es|ing)|defined|denot(e|es|ed|ing)|call(ed)?|put|consider|introduce",
     "choose|pick|instead|replac(e|es|ing)|modif(y|ied)|redefin(e|ing)|for (example|instance)|e\\.g",
-    "becomes|another|different|new|now|case",
+    "another|different|new|now|case",
 )
 
 # What follows is required or supposed, not claimed.
@@ -36,7 +36,7 @@ SUPPOSING = _ending(
 )
 REQUIRING = _any(
     "if and only if|iff|must|has to|have to|said to be|is called|are called|subject to",
-    "constraints?|null hypothesis|differential equation|fixed.point|solve for|solving for",
+    "constraints?|null hypothesis|differential equation|fixed.point",
 )
 SET_TO_ZERO = _any("zero|vanish(es|ing)?|stationary|first.order condition", "(to|equals?) 0")
 
@@ -45,7 +45,7 @@ CONCLUDING = _any(
     "then|thus|hence|therefore|so|consequently|it follows|implies|yield(s|ing)?|giv(es|ing)",
     "(we|to) (get|obtain|find|have|arrive)|leads to|leaves|equivalently|that is|i\\.e|solving",
     r"rewrit\w+|rearrang\w+|simplif\w+|expand\w*|multipl\w+|substitut\w+|plugging|can be written",
-    "solution|result(s|ing)?|completing the square",
+    "becomes|solution|result(s|ing)?|completing the square",
 )
 
 REWRITING = _any(r"rewrit\w+|simplif\w+|expand\w*|multiplying out|completing the square")
@@ -53,19 +53,25 @@ REWRITING = _any(r"rewrit\w+|simplif\w+|expand\w*|multiplying out|completing the
 # The sign = is used loosely.
 INEXACT = _any(
     r"approx\w*|roughly|(first|second|leading|higher).order (?!cond)\w*|taylor|lineari[sz]\w+",
-    r"neglect\w*|negligible|ignor\w+|drop\w*(?<!dropout)|omit\w*|absorb\w*|discard\w*",
-    r"irrelevant|proportional|up to (an?|some|const\w*)|abus\w+|asymptotically|for (small|large)",
+    r"negligible|proportional|abus\w+|asymptotically|for (small|large)",
     r"modulo|mod|einstein|redefin\w+|rescal\w+|without loss|(does|do) not (depend|affect|change|matter)",
+)
+
+# Terms or factors are left out on purpose.
+DROPPING = _any(
+    r"neglect\w*|ignor\w+|drop(s|ped|ping)?|omit\w*|absorb\w*|discard\w*|fold(ed|ing)|irrelevant",
+    r"up to (an?|some|const\w*)|leav(e|ing) out|constant factors?",
 )
 
 # The formula may be wrong on purpose.
 DENYING = _any(
-    r"wrong(ly)?|incorrect(ly)?|false|mistakes?|erroneous(ly)?|fallacy|tempt\w+|naive(ly)?(?! bayes)",
+    r"wrong(ly)?|incorrect(ly)?|false(?! pos| neg| disc)|mistakes?|erroneous(ly)?|fallacy|tempt\w+",
+    r"naive(ly)?(?!.bayes)",
     "(not|n['’]t|never) (always |generally |necessarily |in general )?"
-    "(true|hold|correct|right|valid|the case|equal|work|follow|have|write|say|make sense|defined)",
-    r"cannot|can['’]t|contradict\w*|absurd|nonsense|disprove|counterexample|invalid|undefined",
+    "(true|hold|correct|right|valid|the case|equal|follow|write|say|make sense)",
+    r"(cannot|can['’]t) (write|say|conclude|just|simply)|contradict\w*|absurd|nonsense|disprove|counterexample|invalid",
     r"(might|may|could) (think|guess|expect|hope)|(spot|find) the (error|flaw)|pitfalls?|refuted",
-    r"which of|misconception|fails?|slip|no longer",
+    r"which of|misconception|fails? (for|when|if|unless)|no longer holds",
 )
 
 # Conventions that hold for the rest of a document, once it has spoken of them.
@@ -75,18 +81,27 @@ HABITS = {
     "columns": _any("are column vectors"),
 }
 
-# A symbol has a property that no declaration captures.
-RESTRICTING = _any(
-    r"(de)?cent(e?red|ered|ering)|standardi[sz]ed|normali[sz]ed|whitened|unit|ortho\w+|perpendicular",
+# Properties that no declaration captures. One of these may make a square, an inverse or a factor
+# disappear, so that a sound step looks like a slip.
+STRUCTURAL = _any(
+    r"(de)?cent(e?red|ered|ering)|standardi[sz]ed|normali[sz]ed|whitened|unit(?= |-|ary)|ortho\w+",
     r"idempotent|projection|projector|hat matrix|eigen\w*|singular|commut\w+|permutation|rotation",
-    r"triangular|stochastic matrix|one.hot|binary|indicator|dummy|sums? (up )?to|adds? up to",
-    r"probabilit(y|ies)|simplex|unbiased|uncorrelated|independen\w+|zero.mean|mean.zero|residuals?",
-    r"optim(al|um)|minimi[sz]e[rs]|maximi[sz]e[rs]|solves|satisf\w+|stationary|converge[sd]",
-    r"symmetr\w+|inverse|pseudo.?inverse|complex|conjugate|hermitian|unitary|labels?|ones|identity",
-    r"depends? on|function of",
+    r"one.hot|binary|indicator|dummy|(sums?|adds?) (up )?to (one|1|zero|0)|probabilities|simplex",
+    r"unbiased|uncorrelated|independen\w+|zero.mean|mean.zero|symmetr\w+|hermitian|bernoulli",
+    r"complex|imaginary|stationary|steady.state|pseudo.?inverse|ones|identity matrix",
 )
-# The sentence gives such a property as its reason.
+# Any word that suggests a relation between symbols.
+RELATING = _any(
+    STRUCTURAL.pattern,
+    r"perpendicular|triangular|stochastic|probability|residuals?|optim(al|um)|minimi[sz]e[rs]",
+    r"maximi[sz]e[rs]|solves|satisf\w+|converge[sd]|inverse|labels?|depends? on|function of",
+)
+# The sentence gives a property as its reason.
 APPEALING = re.compile(
-    rf"\b(?:since|because|using|use[sd]?|by|as|recall\w*|fact)\b.{{0,80}}?{RESTRICTING.pattern}",
+    rf"\b(?:since|because|using|use[sd]?|by|as|for|recall\w*|fact)\b.{{0,80}}?{STRUCTURAL.pattern}",
     re.IGNORECASE,
+)
+# Numbers that need not add up as plain numbers do.
+OTHER_ARITHMETIC = _any(
+    "binary|base|bits?|bytes?|xor|boolean|field|degrees|floor|floating|float\\d*"
 )

@@ -14,7 +14,14 @@ from itertools import islice
 from symreg.documents import cues
 from symreg.documents.attempt import SECONDS, Attempt, holds, link_holds, verdict_on
 from symreg.documents.ledger import extended
-from symreg.documents.likeness import agree_roughly, atoms, differ_in_numbers, differ_once
+from symreg.documents.likeness import (
+    agree_roughly,
+    atoms,
+    differ_in_numbers,
+    differ_once,
+    is_multiple,
+    quantities,
+)
 from symreg.documents.links import EQUALS, ORDERS, Passage
 from symreg.documents.report import FLAGS, Outcome, given, unchecked
 from symreg.read import names, parse
@@ -41,7 +48,7 @@ def excuse(passage: Passage) -> Outcome | None:
     """Words that say the formula is not meant as an exact truth."""
     if word := cues.DENYING.search(passage.nearby):
         return unchecked(f'does not hold, but may be wrong on purpose ("{word[0]}")')
-    if word := cues.INEXACT.search(passage.words):
+    if word := cues.INEXACT.search(passage.words) or cues.DROPPING.search(passage.nearby):
         return unchecked(f'does not hold exactly, and may not be meant to ("{word[0]}")')
     return None
 
@@ -70,7 +77,7 @@ class Suspect:
     @property
     def is_comparable(self) -> bool:
         """Whether one side has all the symbols of the other, given what is assumed."""
-        left, right = map(atoms, self.claim.expanded.goal.args)
+        left, right = map(quantities, self.claim.expanded.goal.args)
         if contains(self.goal, *_MOMENTS):
             left = left.union(*map(atoms, self.claim.expanded.facts))
         return left <= right or right <= left
@@ -107,7 +114,12 @@ class Suspect:
         if self.passage.is_supposed and not self.in_chain:
             return given("a condition")
         if not atoms(self.claim.expanded.goal) and (found := verdict_on(self.claim).counterexample):
-            if any(p.op is Op.FUNCTION and p.data != "sqrt" for p in subterms(self.goal)):
+            has_base = any(p.op is Op.FUNCTION and p.data != "sqrt" for p in subterms(self.goal))
+            if (
+                has_base
+                or self.passage.has_remarks
+                or cues.OTHER_ARITHMETIC.search(self.passage.nearby)
+            ):
                 return unchecked("the numbers differ, perhaps by a choice of base or unit")
             if agree_roughly(found.left, found.right, self.link.latex):
                 return unchecked("the numbers agree only after rounding, or in other units")
@@ -135,7 +147,7 @@ class Suspect:
 
     def _repairs(self) -> Iterator[Edit]:
         """The single edits that make the link hold, and that nothing missed could explain."""
-        old, wanted = self.claim.goal, atoms(self.goal)
+        old, wanted = self.claim.goal, quantities(self.goal)
         for edit in islice(likely_edits(self.claim, SECONDS), MAX_REPAIRS):
             # An edit that drops a symbol only shows that the symbol may have a value.
             keeps_symbols = (
@@ -147,14 +159,16 @@ class Suspect:
                 continue
             drops_term = edit.whole.size < old.size - 2 and _SMALL.search(self.link.latex)
             involved = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
-            if differ_in_numbers(old, edit.whole) or not (drops_term or self._doubt(involved)):
+            if differ_in_numbers(old, edit.whole) or not (
+                drops_term or self._doubt(involved, True)
+            ):
                 if holds(replace(self.claim, goal=edit.whole)):
                     yield edit
 
     def _rescales(self, edit: Edit) -> bool:
         """Whether the edit multiplies a whole side, as when a loss gains a ½ or changes sign."""
-        is_whole = edit.old in self.claim.goal.args and edit.old.op is not Op.ADD
-        return is_whole and self.passage.joint != "row"
+        sides = zip(self.claim.goal.args, edit.whole.args)
+        return self.passage.joint != "row" and all(is_multiple(old, new) for old, new in sides)
 
     def _conditional(self, repair: Edit | None) -> Outcome | None:
         claim = self.attempt.plain
@@ -170,6 +184,11 @@ class Suspect:
     def _other_meaning(self, repair: Edit | None) -> Outcome | None:
         """The last things that could save the link."""
         scope = self.attempt.scope
+        defined = {entry.head.name for entry in self.definitions if entry.head}
+        for name in sorted(defined & self.link.names):
+            latest = self.context.functions.get(names.letter(name), name)
+            if latest != name and latest not in self.link.names:
+                return unchecked(f"does not hold, but {plain(name)} may stand for {plain(latest)}")
         for entry in self.definitions:
             for old in self.context.ledger.former(entry.head) if entry.head else ():
                 if link_holds(self.link, extended(scope, [old.statement], override=True)):
@@ -210,12 +229,14 @@ class Suspect:
         is_declared = self.computes or not self.attempt.reading.inferred
         return ((plain_scalars and len(self.left) <= 3) or is_declared) and not self._doubt()
 
-    def _doubt(self, about: Iterable[str] = ()) -> str:
+    def _doubt(self, about: Iterable[str] = (), structural_only: bool = False) -> str:
         """Something said of these symbols, or else of the link's, that could not be used."""
         stems, folded = self.context.reach(self.link.statement), set(map(names.folded, about))
         stems = {stem for stem in stems if names.folded(stem) in folded} or stems
-        for stem in sorted(stems & self.context.doubts.keys()):
-            return f"may need what is said of {plain(stem)}: {self.context.doubts[stem]}"
+        for stem in sorted(stems):
+            hint = self.context.hints.get(stem)
+            if hint and (hint.is_structural or not structural_only):
+                return f"may need what is said of {plain(stem)}: {hint.text}"
         for old in self.attempt.unused:
             if old.names & stems:
                 return f"may need line {old.place.line}, which could not be used"
@@ -229,7 +250,9 @@ def _is_far_fetched(old: Term, new: Term) -> bool:
 
     def oddities(term: Term) -> int:
         parts = list(subterms(term))
-        indices = [i for p in parts if p.op in (Op.MEMBER, Op.ENTRY) for i in p.args[p.op is Op.ENTRY :]]
+        indices = [
+            i for p in parts if p.op in (Op.MEMBER, Op.ENTRY) for i in p.args[p.op is Op.ENTRY :]
+        ]
         odd = [index for index in indices if index.op not in (Op.SYMBOL, Op.NUMBER, Op.ADD)]
         return len(odd) - sum(part.op is Op.DERIVATIVE for part in parts)
 

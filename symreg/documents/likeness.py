@@ -21,6 +21,17 @@ def atoms(term: Term) -> set[str]:
     return named - {size.data for size in size_symbols(term)}
 
 
+def quantities(term: Term) -> set[str]:
+    """The atoms that are more than an index."""
+    subscripted = (Op.MEMBER, Op.ENTRY, Op.ROW, Op.COLUMN, Op.UNIT)
+    parts = list(subterms(term))
+    indices = {
+        arg for part in parts if part.op in subscripted for arg in part.args if arg.is_scalar
+    }
+    values = {arg for part in parts if part.op not in subscripted for arg in part.args}
+    return atoms(term) - {index.data for index in indices - values if index.op is Op.SYMBOL}
+
+
 def _outline(term: Term, numbers: bool) -> list[object]:
     """The term's parts in order, without brackets, and perhaps without signs and factors."""
     found: list[object] = []
@@ -51,6 +62,22 @@ def differ_once(left: Term, right: Term) -> bool:
         if any(_outline(edit.whole, True) == wanted for edit in single_edits(one, ())):
             return True
     return False
+
+
+def is_multiple(one: Term, other: Term) -> bool:
+    """Whether one term is the other with a factor or a sign added."""
+    a, b = _factors(one), _factors(other)
+    return a <= b or b <= a
+
+
+def _factors(term: Term) -> set[object]:
+    if term.op in (Op.MUL, Op.DIV, Op.NEG):
+        return set().union(*map(_factors, term.args))
+    if term.op is Op.SUM:
+        return _factors(term.args[1])
+    if term.op is Op.ADD and len(term.args) == 2 and term.args[1].op is Op.NEG:
+        return {frozenset([term.args[0], term.args[1].args[0]])}  # a - b and b - a
+    return set() if term.op is Op.NUMBER else {term}
 
 
 def agree_roughly(left: object, right: object, typed: str) -> bool:

@@ -88,6 +88,7 @@ class Passage:
     lead: str  # the words just before it
     words: str  # its sentence, and the remarks beside it
     nearby: str  # the sentences before and after too
+    has_remarks: bool
     ignored: bool
     is_aside: bool = False  # it explains or restricts the chain before it
     asides: list[Passage] = field(default_factory=list)
@@ -137,13 +138,21 @@ class Chains:
             if not number and len(lead.split()) < 3:
                 lead = f"{before[-200:]} {lead}" if before.endswith(":") else lead
             in_aside = explained is not None and _opens_aside(lead, in_aside)
-            for chain in split(source.text):
+            for chain in _chains(source.text):
                 sides, links = self._joined(chain, source)
                 words = " ".join([sentence.prose_around(number), *chain.remarks])
                 nearby = f"{before[-300:]} {words} {after[:300]}"
                 ignored = number in sentence.ignored
                 passage = Passage(
-                    next(positions), sides, links, chain.joint, lead, words, nearby, ignored
+                    next(positions),
+                    sides,
+                    links,
+                    chain.joint,
+                    lead,
+                    words,
+                    nearby,
+                    bool(chain.remarks),
+                    ignored,
                 )
                 follows_aside = chain.joint == "," and nearest is not None and nearest.asides
                 if nearest and (chain.joint == "where" or follows_aside) and passage.introduces:
@@ -183,6 +192,17 @@ class Chains:
         if source.display or (links and not self.open_sign and chain.signs[0].kind == "="):
             self.last_side, self.steps = sides[-1], first_step + len(links)
         return sides, links
+
+
+def _chains(display: str) -> Iterator[Chain]:
+    """The display's chains. An arrow between two equations says "therefore"."""
+    for chain in split(display):
+        start, joint = 0, chain.joint
+        for k, sign in enumerate(chain.signs[1:-1], 1):
+            if sign.kind == "to" and chain.signs[k - 1].kind == chain.signs[k + 1].kind == "=":
+                yield Chain(joint, chain.sides[start : k + 1], chain.signs[start:k])
+                start, joint = k + 1, "=>"
+        yield Chain(joint, chain.sides[start:], chain.signs[start:], chain.remarks)
 
 
 def _links(sides: list[Side], signs: list[tuple[Sign, str]], first_step: int) -> Iterator[Link]:

@@ -55,6 +55,8 @@ _PATTERNS = [
         r"(?P<size>\$[^$]*\\times[^$]*\$)",
         rf"(?<![\w$-])(?P<before>(?:{_MODIFIER},? ){{0,6}})(?P<noun>{_NOUN}),? {_SUBJECTS}(?!-)"
         rf"{_SIZE}",
+        rf"(?P<before>\$\d+\\times\$ (?:(?!(?:{_GRAMMAR}|and|{_NOUN})\b)[a-z]+ ){{1,3}})"
+        rf"(?P<subjects>{_MATHS})",
     )
 ]
 _OBJECT_OF = re.compile(

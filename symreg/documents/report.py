@@ -12,6 +12,7 @@ from symreg.show import plain
 from symreg.verdict.status import Status
 
 FLAGS = (Status.REFUTED, Status.CONDITIONAL)
+SETTLED = (Status.PROVED, Status.TESTED, *FLAGS)
 
 
 @dataclass(frozen=True)

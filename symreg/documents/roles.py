@@ -10,18 +10,17 @@ from itertools import takewhile
 
 from symreg.documents import consequence, shapes
 from symreg.documents.attempt import Attempt, hidden_dependence, holds, link_holds
-from symreg.documents.context import Context
+from symreg.documents.context import Context, Hint
 from symreg.documents.evidence import Suspect
 from symreg.documents.likeness import atoms
 from symreg.documents.links import EQUALS, ORDERS, Link, Passage
-from symreg.documents.report import Finding, Outcome, given, unchecked
+from symreg.documents.report import SETTLED, Finding, Outcome, given, unchecked
 from symreg.documents.sources import Place
 from symreg.errors import InputError
 from symreg.read import FormulaError, Head, names, parse
 from symreg.show import text
 from symreg.verdict.status import Status
 
-_SETTLED = (Status.PROVED, Status.TESTED, Status.CONDITIONAL, Status.REFUTED)
 _DERIVATIVE = re.compile(r"\\nabla|\\partial|[∇∂]|\\[dt]?frac\s*\{\s*(\\\w+\{)?d|^\\?\w+'\s*\(")
 _BY_SIGN = {
     "gets": given("an update"),
@@ -63,6 +62,8 @@ class ChainReader:
                 self._lose(link, reason)
             else:
                 outcome = self._outcome(link)
+            if outcome.status not in SETTLED and link.sign == "=" and link.step == 0:
+                outcome = self._continued(link) or outcome
             if outcome.status is Status.REFUTED:
                 self.slip = self.slip or link
             yield _finding(place, link.latex, outcome)
@@ -87,6 +88,17 @@ class ChainReader:
             return True
         return False
 
+    def _continued(self, link: Link) -> Outcome | None:
+        """Compare with where the last chain ended, if that had the same left side."""
+        old = self.context.last_chain
+        if old is None or link.right.error or link.right.empty or self.definition:
+            return None
+        if old.left.text.split() != link.left.text.split() or not old.right.names:
+            return None
+        return consequence.as_restatement(
+            link.between(old.right, link.right), self.passage, self.context
+        )
+
     def _lose(self, link: Link, reason: str) -> None:
         if link.left.head and link.step == 0 and link.sign in EQUALS:
             self.context.lose(link.left.head, reason)
@@ -108,7 +120,8 @@ class ChainReader:
         reason = f"line {link.place.line} was not read"
         self._lose(link, reason)
         if len(self.passage.links) == 1 and len(link.names) <= 3:
-            self.context.doubts |= dict.fromkeys(link.names, reason)
+            is_constraint = not (link.left.names and link.right.names)
+            self.context.hints |= dict.fromkeys(link.names, Hint(reason, is_constraint))
         return unchecked(f"not read: {cause}")
 
     def _role(self, link: Link) -> Outcome:
@@ -149,12 +162,15 @@ class ChainReader:
             outcome = consequence.as_solution(link, self.passage, context)
         if outcome:
             context.solved()
-        elif old and old.definition and old.is_optimum:
-            outcome = self._optimum(link, old.definition)
         elif old and old.definition:
-            outcome = self._restatement(link, old.definition)
-            if outcome.status in _SETTLED:
+            if link.says_the_same_as(old.definition):
+                return given(f"restates line {old.definition.place.line}")
+            claimed = link.between(old.definition.right, link.right) if old.is_optimum else link
+            outcome = consequence.as_restatement(claimed, self.passage, context)
+            if outcome and not old.is_optimum:
                 return outcome
+            line = old.definition.place.line
+            outcome = outcome or given(f"a definition; it replaces that of line {line}")
         elif scope.is_defined(head.name):  # by a comment or an option
             return self._claim(link)
         if link.step:
@@ -162,41 +178,6 @@ class ChainReader:
         else:
             self.definition = link
         return outcome or given("a definition")
-
-    def _optimum(self, link: Link, old: Link) -> Outcome | None:
-        """Check the value that is given for an argmin."""
-        with suppress(InputError):
-            attempt = Attempt(link.between(old.right, link.right), self.context)
-            left, right = map(atoms, attempt.plain.expanded.goal.args)
-            if left == right and not attempt.reading.unspecified and "arg" not in link.right.text:
-                outcome = attempt.as_it_stands() or attempt.with_hypotheses()
-                if not outcome and holds(attempt.claim) is False and not self.passage.is_defining:
-                    outcome = Suspect(attempt, self.passage, restated=True).outcome()
-                return outcome if outcome and outcome.status in _SETTLED else None
-        return None
-
-    def _restatement(self, link: Link, old: Link) -> Outcome:
-        if link.says_the_same_as(old):
-            return given(f"restates line {old.place.line}")
-        passage, outcome = self.passage, None
-        with suppress(InputError):
-            attempt = Attempt(link, self.context)
-            left, right = map(atoms, attempt.plain.expanded.goal.args)
-            if left & right and not attempt.is_narrowed:
-                outcome = attempt.as_it_stands()
-            is_claimed = passage.is_concluded and link.sign == "=" and not passage.is_defining
-            if (
-                not outcome
-                and is_claimed
-                and left
-                and left == right
-                and holds(attempt.plain) is False
-            ):
-                outcome = attempt.with_hypotheses()
-                outcome = outcome or Suspect(attempt, passage, restated=True).outcome()
-        if outcome and outcome.status in _SETTLED:
-            return outcome
-        return given(f"a definition; it replaces that of line {old.place.line}")
 
     def _claim(self, link: Link) -> Outcome:
         passage, attempt = self.passage, Attempt(link, self.context)
@@ -221,7 +202,7 @@ class ChainReader:
             return unchecked(f"its left side has the slip of line {self.slip.place.line}")
         else:
             outcome = Suspect(attempt, passage).outcome()
-        is_open = outcome.status not in _SETTLED and link.step == 0
+        is_open = outcome.status not in SETTLED and link.step == 0
         return self._open(link, outcome) if is_open else outcome
 
     def _is_worked_out(self, link: Link) -> bool:
@@ -234,7 +215,8 @@ class ChainReader:
         """A relation that is no identity. It follows from the one before, or is supposed."""
         context = self.context
         if link.sign == "=" and link.step == 0:
-            outcome = consequence.as_rearrangement(link, self.passage, context) or outcome
+            solved = consequence.as_solution(link, self.passage, context)
+            outcome = solved or consequence.as_rearrangement(link, self.passage, context) or outcome
         if outcome.status is Status.REFUTED:
             context.solved()
             return outcome
@@ -252,6 +234,13 @@ class ChainReader:
         if equations and not self.slip and _DERIVATIVE.search(links[0].left.text):
             last = equations[-1]
             context.gradient = last.between(last.right, parse("0")) if last.right.names else None
+        if links and passage.sides[0].source.display and not passage.is_aside:
+            is_whole = all(link.sign == "=" for link in links) and not links[-1].right.error
+            context.last_chain = (
+                links[-1].between(links[0].left, links[-1].right)
+                if is_whole and not self.slip and not links[-1].right.empty
+                else None
+            )
         if self.definition is None or (head := self.definition.left.head) is None:
             return
         forms = [link.between(self.definition.left, link.right) for link in equations]

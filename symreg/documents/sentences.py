@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from symreg.documents.sources import Directive, Formula, Heading, Piece, Prose
 
-_BREAK = re.compile(r"(\n\s*\n|(?<!\b[a-z])(?<!Eq)(?<!eq)(?<!cf)(?<!vs)[.!?]+\)?(?:\s+|$))")
+_BREAK = re.compile(r"(\n\s*\n|。|(?<!\b[a-z])(?<!Eq)(?<!eq)(?<!cf)(?<!vs)[.!?]+\)?(?:\s+|$))")
 _ENDS_SENTENCE = re.compile(
     r"(?<!\\right)(?<!\.)\.(?:[\s}]|\\[,;!\\]|\\(end|tag|label)\{[^}]*\})*$"
 )

@@ -22,6 +22,7 @@ from symreg.terms.walk import subterms
 from symreg.verdict.status import Status
 
 MAX_FACTORS = 12  # that a repair may change
+MAX_REPAIRS = 3
 _FACTORS = ("name", "index", "group", "transpose", "prime", "sup")
 
 
@@ -68,10 +69,14 @@ class _Misfit:
     def outcome(self) -> Outcome:
         if reason := excuse(self.passage):
             return reason
-        if unless := self._looser_meaning():
+        repairs = self._repairs()
+        repair = next(filter(self._mends_link, repairs), None)
+        if not repair and (unless := self._looser_meaning()):
             return unchecked(f"{self.cause}, unless {unless}")
-        if repair := self._repair():
-            return Outcome(Status.REFUTED, self.cause, f"did you mean {plain(repair)}?")
+        if repairs:
+            return Outcome(
+                Status.REFUTED, self.cause, f"did you mean {plain(repair or repairs[0])}?"
+            )
         if self._is_bridged():
             return Outcome(Status.REFUTED, self.cause)
         return unchecked(f"{self.cause}; a declaration may have been missed")
@@ -113,19 +118,19 @@ class _Misfit:
             with suppress(InputError):
                 yield extended(self.scope, map(parse, texts), override=True)
 
-    def _repair(self) -> str | None:
-        """The side with transposes moved so that it fits, as plainly as it can."""
-        fitting: list[tuple[int, str]] = []
+    def _repairs(self) -> list[str]:
+        """The side with transposes moved so that it fits, the plainest readings first."""
+        fitting: dict[str, tuple[int, int]] = {}
         for text in _transposed(self.formula):
             if reading := _reading(text, self.scope):
-                is_loose = any(
-                    choice.doubt is Doubt.LENIENT and taken != choice.options[0]
-                    for choice, taken in reading.choices.items()
-                )
-                if not is_loose and self._mends_link(text):
-                    return text
-                fitting += [] if is_loose else [(len(reading.inferred), text)]
-        return min(fitting, key=lambda pair: pair[0])[1] if fitting else None
+                choices = reading.choices.items()
+                loose = [
+                    c for c, taken in choices if c.doubt is Doubt.LENIENT and taken != c.options[0]
+                ]
+                fitting[text] = len(loose), len(reading.inferred)
+                if sum(not looseness for looseness, _ in fitting.values()) == MAX_REPAIRS:
+                    break
+        return sorted(fitting, key=fitting.__getitem__)
 
     def _mends_link(self, text: str) -> bool:
         for link in self.passage.links:

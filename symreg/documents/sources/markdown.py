@@ -38,7 +38,7 @@ _SPANS = re.compile(
     | ^[ \t]*(?P<line_comment>%[^\n]*)
     | ^\[//\]:\ \#\ [("](?P<link_comment>[^\n]*)[)"]
     | \{{%-?\ *(?P<liquid>comment|highlight)\b.*?(?:end(?P=liquid)\ *-?%\}}|\Z)
-    | <(?P<tag>script|style|pre|code)\b.*?(?:</(?P=tag)>|\Z)
+    | (?<!\\)<(?P<tag>script|style|pre|code)\b.*?(?:</(?P=tag)>|\Z)
     | \{{\{{<\ *include\ +(?P<include>[^\s>]+)\ *>\}}\}}
     | (?P<heading>[{_HEADING_MARK}])
     | (?:\{{math\}}|:math:|\$)`(?P<inline_role>[^`\n]+)`\$?

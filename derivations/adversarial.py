@@ -86,11 +86,7 @@ with d.suppose(allowed):
         "So no change costs more than the worst margin does.",
         [bound, falling.at({z: margin, a: bound.rhs})],
     )
-costliest = d.step(
-    loss(reached.lhs) >= loss(bound.rhs),
-    r"And $\delta^*$ costs that much.",
-    [reached, falling.at({z: bound.rhs, a: reached.lhs})],
-)
+costliest = d.step(loss(reached.lhs) == loss(bound.rhs), r"And $\delta^*$ costs as much.", reached)
 robust = d.result(
     "loss",
     d.step(
@@ -118,11 +114,7 @@ d.step(
 )
 
 d.section("Finding the change from a gradient")
-slope = d.work_out(
-    grad(loss(clean), x),
-    "Differentiate by the input, not by the weights.",
-    tidy=-(y / (1 + exp(clean))) * w,
-)
+slope = d.work_out(grad(loss(clean), x), "Differentiate by the input, not by the weights.")
 with d.suppose(between(i, 1, n)):
     signs = d.step(sign(slope.lhs[i]) == -y * sign(w[i]), "A positive factor changes no sign.")
 attack = d.result(

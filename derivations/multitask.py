@@ -26,6 +26,7 @@ from symreg.script import (
     diff,
     for_all,
     grad,
+    hessian,
     independent,
     ones,
     oo,
@@ -72,12 +73,13 @@ with d.suppose():
         r"Solve for $\tilde{w}$.",
         tidy=(w_hat + alpha * mean(w_hat) * ones(T)) / (1 + alpha),
     )
+curved = d.step(
+    hessian(J(w), w).is_("positive definite"),
+    "The first sum curves upward in every direction, and the second never curves downward.",
+)
 weights = d.result(
     "weights",
-    d.step(
-        argmin(J(w), w) == solved.rhs,
-        "The first sum curves upward in every direction, and the second never curves downward.",
-    ),
+    d.step(argmin(J(w), w) == solved.rhs, "So this is the one minimum.", curved),
     "The tied weights",
     r"""Each weight is a blend of one part its own estimate and $\alpha$ parts the average of all
     the estimates. This pulls toward the other tasks just as weight decay pulls toward zero.""",

@@ -5,7 +5,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from importlib import import_module
+from types import ModuleType
+from typing import Any, TypeVar
 
 from symreg.terms import SCALAR, Op, Shape, Term
 
@@ -27,6 +29,8 @@ class Attempt:
         self.steps = steps
         self.deadline = deadline
         self.theorems: dict[str, None] = {}
+        self.ranges: dict[Term, tuple[Term, Term]] = {}  # of the indices that sums are opened at
+        self.shared: dict[Any, Any] = {}  # work that holds under any facts
         self._serial = itertools.count()
 
     def spend(self, steps: int = 1) -> None:
@@ -49,6 +53,13 @@ class Attempt:
     def fresh(self, shape: Shape = SCALAR) -> Term:
         """A symbol that nothing is known about. No user can type its name."""
         return Term(Op.SYMBOL, (), f"%{next(self._serial)}", shape)
+
+    def library(self, name: str) -> ModuleType:
+        """Import a heavy library. The clock stands still, so a first claim fares like any other."""
+        start = time.monotonic()
+        module = import_module(name)
+        self.deadline += time.monotonic() - start
+        return module
 
     def guarded(self, call: Callable[[], T]) -> T:
         """Run library code that may not return, without signals, so also in a thread."""

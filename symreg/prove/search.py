@@ -18,7 +18,7 @@ from symreg.terms import Op, Term
 from symreg.terms.walk import substitute
 
 MAX_DEPTH = 8
-HEAD_START = 60  # steps that a method is ahead of the next in the list
+HEAD_START = 100  # steps that a method is ahead of the next in the list
 SHARE = 0.5  # of the steps that are left, which one step of one method may take
 
 Names = tuple[str, ...]
@@ -57,12 +57,13 @@ def _goal(world: World, goal: Term, path: Names) -> Search:
 
 def _all(plan: Plan, path: Names) -> Search:
     used: Names = path[-1:]
-    for world, part in plan:
+    for k, (world, part) in enumerate(plan):
+        if k:
+            yield
         found = yield from _goal(world, part, path)
         if found is None:
             return None
         used += found
-        yield
     return used
 
 
@@ -84,11 +85,14 @@ def _any(world: World, goal: Term, path: Names) -> Search:
             continue
         cost += before - attempt.steps + 1
         if method and plan is not None:
-            if method.decisive or not plan:
-                return (yield from _all(plan, (*path, method.name)))
+            if not plan:
+                return (method.name,)
             heapq.heappush(queue, (cost, next(order), None, _all(plan, (*path, method.name))))
             cost += HEAD_START
-        heapq.heappush(queue, (cost, next(order), method, task))
+        if method and plan and method.decisive:
+            queue = sorted(entry for entry in queue if entry[2] is None)
+        else:
+            heapq.heappush(queue, (cost, next(order), method, task))
         yield
     return None
 

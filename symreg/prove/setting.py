@@ -21,7 +21,18 @@ def premises(claim: Claim) -> list[Term]:
     # A size such as n − 1 is at least 1 too.
     found += [build.relation(side, ">=", build.number(1)) for side in _compound_sizes(claim)]
     for fact in claim.facts:
-        found += [*conditions(fact), fact]
+        for_any_real = fact.op is Op.FORALL and build.has(fact.args[0], "integer") not in conjuncts(
+            fact.args[2]
+        )
+        natural = fact.op is Op.FORALL and build.has(fact.args[0], "natural") in conjuncts(
+            fact.args[2]
+        )
+        # "For all x" said of 1/x leaves 0 out, rather than claiming that x is never 0.
+        found += (
+            [where_defined(fact, set(found))]
+            if for_any_real and not natural
+            else [*conditions(fact), fact]
+        )
     return found
 
 

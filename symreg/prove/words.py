@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from symreg.prove.poly import UNITY, Poly
-from symreg.terms import Shape, Term, build
+from symreg.terms import Op, Shape, Term, build
 
 Word = tuple[Term, ...]  # the empty word is the identity, and the number 1
 
@@ -63,6 +63,13 @@ class Matrix(dict[Word, Poly]):
             coefficient = self[word]
             parts.append(product if coefficient == UNITY else build.mul(coefficient.term, product))
         return build.add(*parts) if parts else build.zeros(shape)
+
+
+def word_of(atom: Term) -> Word:
+    """The letters of an atom uᵀ…v or tr(…), and none for any other atom."""
+    if atom.op is Op.TRACE:
+        return atom.args[0].args if atom.args[0].op is Op.MUL else atom.args
+    return atom.args if atom.op is Op.MUL else ()
 
 
 def spelled(word: Sequence[Term], rows: Term) -> Term:

@@ -58,6 +58,13 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
     return visit(term)
 
 
+def replace(term: Term, old: Term, new: Term) -> Term:
+    """Put `new` for a part of the same shape, except where a binder has taken its symbols."""
+    if term is old or not term.args or not old.free <= term.free:
+        return new if term is old else term
+    return with_args(term, [replace(arg, old, new) for arg in term.args])
+
+
 def fresh(like: Term, *taken: Term) -> Term:
     """A symbol named after `like`, of its shape, that is not free in `taken`."""
     names = {symbol.data for term in taken for symbol in term.free}

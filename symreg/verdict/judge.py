@@ -39,11 +39,12 @@ class Verdict(Displayable):
 def judge(claim: Claim, seed: int = 0, seconds: float = SECONDS) -> Verdict:
     """Ask both judges, cheaply at first and then with their whole budgets."""
     start = time.monotonic()
-    sampling = sample(claim, thorough=False, seed=seed, deadline=start + seconds / 2)
+    sampling = sample(claim, thorough=False, seed=seed, deadline=start + seconds / 4)
     found = sampling.counterexample is not None
-    attempt = prove(claim, thorough=not found, deadline=time.monotonic() + seconds / 2)
+    attempt = prove(claim, thorough=not found, deadline=time.monotonic() + seconds * 3 / 4)
     if not found and not (isinstance(attempt, Proof) and sampling.held):
-        sampling = sample(claim, thorough=True, seed=seed, deadline=time.monotonic() + seconds / 2)
+        deadline = max(start + seconds, time.monotonic() + seconds / 4)
+        sampling = sample(claim, thorough=True, seed=seed, deadline=deadline)
     return _verdict(claim, attempt, sampling)
 
 

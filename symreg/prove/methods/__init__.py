@@ -27,22 +27,23 @@ class Method(NamedTuple):
     name: str
     plans: Callable[[World, Term], Iterator[Plan | None]]
     most: int = 99  # uses on one path from the claim to a leaf
-    decisive: bool = False  # its plan loses nothing, so no other needs trying beside it
+    decisive: bool = False  # its plan loses nothing, so no later method needs trying
 
 
 METHODS = [
     Method("series", calculus.asymptotic),
-    Method("replacing equals by equals", instances.by_replacing, most=2),
+    Method("replacing equals by equals", instances.by_replacing, most=1),
+    Method("induction", induction.on_a_recurrence, most=1),
     Method("instances of the assumptions", instances.of_facts, most=3, decisive=True),
     Method("conditions for a minimum", extrema.attained, most=5),
     Method("cases", cases.by_values, decisive=True),
+    Method("comparing parts", termwise.by_parts, most=3),
     Method("completion", algebra.by_completion),
     Method("entries", algebra.by_entries),
     Method("real arithmetic", algebra.by_arithmetic),
     Method("clearing inverses", algebra.without_inverses, most=2),
     Method("sums of squares", positivity.as_squares, most=2),
     Method("a quadratic form", positivity.as_quadratic_form, most=2),
-    Method("comparing parts", termwise.by_parts, most=3),
     Method("term by term", termwise.under_one_sum, most=2),
     Method("entries of the assumptions", instances.entry_by_entry, most=1),
     Method("cases", cases.by_signs),

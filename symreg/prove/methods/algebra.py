@@ -75,7 +75,7 @@ def _has_entries(world: World, part: Term) -> bool:
     )
 
 
-def by_arithmetic(world: World, goal: Term) -> Iterator[Plan]:
+def by_arithmetic(world: World, goal: Term) -> Iterator[Plan | None]:
     """Factor what logarithms and roots hold, and put the rest to z3."""
     if has_extremum(goal):
         return
@@ -85,7 +85,10 @@ def by_arithmetic(world: World, goal: Term) -> Iterator[Plan]:
             return
     careful = world.variant(careful=True)
     yield from by_normal_form(careful, goal)
+    yield None
     if scalar_gap(goal, ">", ">=", "!=", "="):
+        if arithmetic.entails_once(careful, careful.scalar(build.sub(*goal.args)), goal.data):
+            yield []
         explicit = any(
             side.op is Op.NUMBER and side is not ONE for t in subterms(goal) for side in t.shape
         )

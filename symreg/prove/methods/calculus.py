@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from symreg.prove.attempt import Unsupported
-from symreg.prove.methods.plan import Plan, against_zero, any_index, scalar_gap
+from symreg.prove.methods.plan import Plan, against_zero, any_index, is_fixed, scalar_gap
 from symreg.prove.normal import derivatives, limits
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
@@ -63,7 +63,7 @@ def by_monotonicity(world: World, goal: Term) -> Iterator[Plan]:
     variables = [
         x for x in symbols(gap) if x in inside and x.is_scalar and not world.known.has(x, "integer")
     ]
-    for x in variables:
+    for x in variables if all(is_fixed(world, symbol) for symbol in gap.free) else ():
         others = [y for y in variables if y is not x]
         for a in [*others, ZERO, ONE, *_bounds(world, x)][:MAX_ANCHORS]:
             start = substitute(gap, {x: a})
@@ -94,4 +94,9 @@ def by_monotonicity(world: World, goal: Term) -> Iterator[Plan]:
 
 def _bounds(world: World, x: Term) -> list[Term]:
     relations = [fact.args for fact in world.facts if fact.op is Op.RELATION and x in fact.args]
-    return [side for sides in relations for side in sides if x not in side.free]
+    return [
+        side
+        for sides in relations
+        for side in sides
+        if x not in side.free and is_fixed(world, side)
+    ]

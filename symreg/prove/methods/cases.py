@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from symreg.prove.methods.plan import Plan, against_zero, has_extremum
-from symreg.prove.normal import expectations, quantifiers, statements
+from symreg.prove.methods.plan import Plan, against_zero, has_extremum, is_fixed
+from symreg.prove.normal import quantifiers, statements
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term
 from symreg.terms.walk import conjuncts, size_symbols
@@ -12,7 +12,7 @@ from symreg.terms.walk import conjuncts, size_symbols
 def by_values(world: World, goal: Term) -> Iterator[Plan]:
     for fact in () if has_extremum(goal) else world.facts:
         relevant = statements.lists_values(fact) and fact.free & goal.free
-        if relevant and _is_fixed(world, fact) and not any(map(world.holds, fact.args)):
+        if relevant and is_fixed(world, fact) and not any(map(world.holds, fact.args)):
             yield [(world.branch(part), goal) for part in fact.args]
 
 
@@ -26,7 +26,7 @@ def by_signs(world: World, goal: Term) -> Iterator[Plan]:
     signs = sorted(world.undecided, key=lambda term: (not term.free & goal.free, term.size))
     splits = [[against_zero(term, sign) for sign in world.undecided[term]] for term in signs]
     for options in (*splits, *_premises(world, goal)):
-        usable = options[0].free <= reach and _is_fixed(world, options[0])
+        usable = options[0].free <= reach and is_fixed(world, options[0])
         if usable and world.defines(options[0]) and not any(map(world.holds, options)):
             careful = world.variant(careful=True)
             possible = [case for case in options if not careful.holds(statements.negated(case))]
@@ -44,8 +44,3 @@ def _premises(world: World, goal: Term) -> Iterator[list[Term]]:
                 for need in conjuncts(*(statements.simpler(c) or c for c in conjuncts(premise))):
                     if need.op is Op.RELATION and need.args[0].is_scalar:
                         yield [need, statements.negated(need)]
-
-
-def _is_fixed(world: World, term: Term) -> bool:
-    """A random quantity can take both signs inside one expectation, and so can a term of a sum."""
-    return not expectations.is_random(world, term) and term.free.isdisjoint(world.ranges)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from symreg.prove import equations
 from symreg.prove.attempt import Unsupported
-from symreg.prove.methods.plan import Plan, against_zero, outermost_extremum
+from symreg.prove.methods.plan import Plan, against_zero, is_fixed, outermost_extremum
 from symreg.prove.normal import derivatives, limits, quantifiers
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
@@ -51,7 +51,7 @@ def attained(world: World, goal: Term) -> Iterator[Plan]:
             v, relation(substitute(loss, {v: u}), "<=", loss), build.all_of(*allowed)
         )
         value = u if extremum.op in PLACES else substitute(body, {v: u})
-        if _is_finite(domain, v):
+        if _is_finite(domain, v) and is_fixed(world, extremum):
             facts = [substitute(c, {v: u}) for c in allowed]
             yield [(world.branch(*facts, least), _replaced(goal, extremum, value))]
 

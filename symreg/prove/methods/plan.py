@@ -1,5 +1,6 @@
 """What a method hands to the search."""
 
+from symreg.prove.normal import expectations
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term, build
 from symreg.terms.term import SCOPE
@@ -32,6 +33,14 @@ def outermost_extremum(term: Term) -> Term | None:
     if term.op in (*SCOPE, Op.CASES, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
         return None
     return next(filter(None, map(outermost_extremum, term.args)), None)
+
+
+def is_fixed(world: World, term: Term) -> bool:
+    """Whether a method may split on the term, or tie a new symbol to it.
+
+    A random quantity takes many values inside one expectation, and so does a term of a sum.
+    """
+    return not expectations.is_random(world, term) and term.free.isdisjoint(world.ranges)
 
 
 def against_zero(gap: Term, sign: str) -> Term:

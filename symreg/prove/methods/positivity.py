@@ -6,10 +6,10 @@ from contextlib import suppress
 from symreg.prove import equations
 from symreg.prove.attempt import Unsupported
 from symreg.prove.methods.plan import Plan, against_zero, gap_of, scalar_gap
-from symreg.prove.normal import definite, matrices, statements
+from symreg.prove.normal import definite, expectations, matrices, statements
 from symreg.prove.normal.world import World
 from symreg.prove.poly import Poly
-from symreg.prove.words import Matrix, Word
+from symreg.prove.words import Matrix, Word, word_of
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import add, equal, has, mul, sub, transpose
 from symreg.terms.walk import subterms, symbols
@@ -24,7 +24,7 @@ def as_squares(world: World, goal: Term) -> Iterator[Plan]:
     if not found:
         return
     poly = world.scalar(found[0])
-    products = {atom: word for atom in poly.atoms if (word := _word_of(atom))}
+    products = {atom: word for atom in poly.atoms if len(word := word_of(atom)) > 1}
     numbers: dict[tuple[Word, Word], Term] = {}
     for word in products.values():
         for turn in _turns(word):
@@ -53,11 +53,6 @@ def as_squares(world: World, goal: Term) -> Iterator[Plan]:
     if forms:
         squares = [(world, against_zero(add(*terms), ">=")) for terms in forms.values()]
         yield [*squares, (world, against_zero(Poly.sum(rest).term, found[1]))]
-
-
-def _word_of(atom: Term) -> Word:
-    inner = atom.args[0] if atom.op is Op.TRACE else atom
-    return inner.args if inner.op is Op.MUL and len(inner.args) > 1 else ()
 
 
 def _turns(word: Word) -> list[Word]:
@@ -116,7 +111,7 @@ def _by_inverting(world: World, form: Matrix, n: Term) -> Iterator[Plan]:
 def in_eigenbasis(world: World, goal: Term) -> Iterator[Plan]:
     """Write a symmetric matrix as QΛQᵀ, and each vector in the columns of Q."""
     found = gap_of(goal)
-    if not found:
+    if not found or expectations.has_randomness(world):
         return
     gap = world.canonical(found[0])
     for matrix in _symmetric_parts(world, gap):
@@ -163,7 +158,7 @@ def _seen_from(goal: Term, q: Term) -> Term:
 def by_new_variable(world: World, goal: Term) -> Iterator[Plan]:
     """Name a semidefinite gap, clear an inverse from a vector, or complete a square."""
     found = gap_of(goal)
-    if not found:
+    if not found or expectations.has_randomness(world):
         return
     gap = world.canonical(found[0])
     for fact in world.facts:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from symreg.prove.normal import axioms, quantifiers, scalars, signs, statements
 from symreg.prove.poly import Poly, Rational
-from symreg.terms import Op, Term
+from symreg.terms import Op, Term, build
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import World
@@ -128,9 +128,8 @@ class Problem:
     def is_contradictory(self) -> bool:
         if self.too_hard or len(self.names) > MAX_VARIABLES:
             return False
-        import z3
-
         attempt = self.world.attempt
+        z3 = attempt.library("z3")
         attempt.spend(150)
         if not hasattr(_threads, "context"):
             _threads.context = z3.Context()
@@ -143,6 +142,11 @@ class Problem:
         if answer == z3.unknown:
             attempt.spend(2000)
         return bool(answer == z3.unsat)
+
+
+def entails_once(world: World, poly: Poly, sign: str) -> bool:
+    claim = build.relation(poly.term, sign, build.ZERO)
+    return world.remember(("z3", claim), lambda: entails(world, claim))
 
 
 def entails(world: World, claim: Term, lemmas: bool = False) -> bool:

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 from symreg.prove.normal import definite, expectations, quantifiers, scalars
 from symreg.prove.normal.scalars import is_call
 from symreg.prove.poly import UNITY, Poly
-from symreg.prove.words import Word
+from symreg.prove.words import Word, word_of
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import expectation, function, mul, transpose
-from symreg.terms.walk import rewrite, substitute, subterms
+from symreg.terms.walk import replace, substitute, subterms
 
 if TYPE_CHECKING:
     from symreg.prove.normal.arithmetic import Problem
@@ -57,10 +57,10 @@ def of_atom(problem: Problem, atom: Term, v: str) -> Iterator[str]:
 
 
 def _near(problem: Problem, v: str, value: float) -> str:
-    """Bounds a million times wider than the rounding error of the C library."""
-    low, high = (Fraction(round(value * 10**9) + side, 10**9) for side in (-1, 1))
-    slack = abs(Fraction(value)) / 10**9 // 1
-    return f"(< {problem.number(low - slack)} {v} {problem.number(high + slack)})"
+    """Bounds that are thousands of times wider than the rounding error of the C library."""
+    middle = Fraction(f"{value:.13e}")
+    slack = abs(middle) / 10**12
+    return f"(<= {problem.number(middle - slack)} {v} {problem.number(middle + slack)})"
 
 
 def between_atoms(problem: Problem, claim: Term) -> list[str]:
@@ -122,7 +122,7 @@ def _jensen(problem: Problem, claim: Term) -> Iterator[str]:
                 slack = build.add(
                     build.div(a, b), build.number(-1), build.neg(function("log", build.div(a, b)))
                 )
-                total = rewrite(around, lambda t: mul(weight, slack) if t is hole else t)  # noqa: B023
+                total = replace(around, hole, mul(weight, slack))
                 if set(world.scalar(total).atoms) <= set(problem.atoms).union(
                     *(world.scalar(t).atoms for t in fixed)
                 ):
@@ -155,7 +155,7 @@ def _squares_beside(problem: Problem, atom: Term) -> Iterator[tuple[Term, Term]]
                 b = mul(*(part for i, part in enumerate(parts) if i not in chosen))
                 if in_use(*(squares := (expectation(mul(a, a)), expectation(mul(b, b))))):
                     yield squares
-    word = _factors(atom.args[0]) if atom.op is Op.TRACE else atom.args if atom.op is Op.MUL else ()
+    word = word_of(atom)
     for k in range(1, len(word)):
         left = transpose(mul(*word[:k]))
         weights: list[tuple[Word, Word]] = [((), word[k:])]
@@ -170,7 +170,9 @@ def _squares_beside(problem: Problem, atom: Term) -> Iterator[tuple[Term, Term]]
 def _factors(term: Term) -> tuple[Term, ...]:
     if term.op is Op.POW and term.is_scalar and build.value_of(term.args[1]) in (2, 3, 4):
         return term.args[:1] * int(term.args[1].data)
-    return tuple(f for arg in term.args for f in _factors(arg)) if term.op is Op.MUL else (term,)
+    if term.op is Op.MUL and all(arg.is_scalar for arg in term.args):
+        return tuple(factor for arg in term.args for factor in _factors(arg))
+    return (term,)
 
 
 def _terms_of_sums(problem: Problem, claim: Term) -> Iterator[str]:

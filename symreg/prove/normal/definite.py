@@ -23,7 +23,7 @@ def is_diagonal(world: World, term: Term) -> bool:
     match [part for part in term.args if not part.is_scalar]:
         case [Term(Op.UNIT) as e, other] if term.op is Op.MUL:
             return other is build.transpose(e)
-        case parts if term.op in (Op.ADD, Op.MUL, Op.POW, Op.SUM, Op.IDENTITY):
+        case parts if term.op in (Op.ADD, Op.NEG, Op.MUL, Op.POW, Op.SUM, Op.IDENTITY):
             return all(is_diagonal(world, part) for part in parts)
     return world.known.has(term, "diagonal")
 

@@ -288,9 +288,19 @@ def is_smooth(world: World, term: Term, variable: Term, point: Term) -> bool:
     return _has_rules(term, variable) and all(map(world.holds, at_point))
 
 
+def _gradient(world: World, term: Term) -> tuple[Term, list[Term]]:
+    needs: list[Term] = []
+    return world.matrix(lowered(world, term, needs)).term(term.shape), needs
+
+
 def _derivative(world: World, term: Term) -> Term | None:
     needs: list[Term] = []
-    result = lowered(world, term, needs)
+    if term.args[0].is_scalar or contains(term, Op.INTEGRAL, Op.LIMIT, *expectations.MOMENTS):
+        result = lowered(world, term, needs)
+    else:
+        # Folding a gradient into matrix form is slow and needs no facts, so it is done once.
+        bare = world.bare(term)
+        result, needs = bare.remember(("gradient", term), lambda: _gradient(bare, term))
     return result if world.holds(*needs) else None
 
 

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from math import factorial, floor
+from math import factorial, floor, gcd
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import scalars
+from symreg.prove.normal import scalars, statements
 from symreg.prove.normal.scalars import factored, is_call, product, tidy
 from symreg.prove.poly import UNITY, Monomial, Poly, Rational
 from symreg.terms import ONE, Op, Term, build
@@ -138,7 +138,12 @@ def _opaque_power(world: World, base: Poly, exponent: Poly) -> Poly:
         # At 0, b^(e + 1) = b · b^e only while e is not negative.
         world.ask(base, "=", "!=")
         shift = spare(world, exponent, ">=")
-    rest = world.atom(build.power(base.term, (exponent - shift).term))
+    left = exponent - shift
+    times = gcd(*(int(c.numerator) for c in left.values()))
+    if times > 1 and statements.is_integer(world, part := left * (UNITY.constant / times)):
+        rest = scalars.power(world, world.scalar(build.power(base.term, part.term)), times)
+    else:
+        rest = world.atom(build.power(base.term, left.term))
     return product(world, (rest, scalars.power(world, base, shift)))
 
 

@@ -84,6 +84,10 @@ def is_random(world: World, term: Term) -> bool:
     return bool(_sources(world, term))
 
 
+def has_randomness(world: World) -> bool:
+    return bool(world.remember("random", lambda: _random_families(world)))
+
+
 def is_about_law(world: World, fact: Term) -> bool:
     return contains(fact, Op.DISTRIBUTED, *MOMENTS) or is_random(world, fact)
 
@@ -323,7 +327,7 @@ def _covariance(world: World, term: Term) -> Term:
     x, y = term.args[0], transpose(term.args[-1])
     spread = sub(expectation(mul(x, y)), mul(expectation(x), expectation(y)))
     if term.is_scalar and x is term.args[-1]:
-        world.known.note(world, world.scalar(spread), ">=")
+        world.known.note_square(world, spread)
     return spread
 
 

@@ -72,6 +72,11 @@ class Known:
                 into.by_monomial.setdefault(powers, []).append((poly, allowed))
             world.remember("signs", dict).clear()
 
+    def note_square(self, world: World, term: Term) -> None:
+        """Keep the sign of a sum of squares, which multiplying it out would hide."""
+        if world.defines(term):
+            self.note(world, world.scalar(term), ">=")
+
     def busy(self, task: Any) -> bool:
         return task in self._busy
 
@@ -108,6 +113,8 @@ def load(world: World) -> None:
         if not fact.args[0].is_scalar:
             _share_definiteness(world, *fact.args)
             _learn_zero(world, sub(*fact.args))
+    if world.rewriting.rules or world.known.definite or world.known.invertible:
+        world.forget()
     for fact in equations:
         if fact.args[0].is_scalar:
             _solve(world, fact, tuple(Op))
@@ -275,7 +282,6 @@ def _learn_zero(world: World, term: Term) -> None:
         mirror = matrices.mirror(world, form)
         world.rewriting.add(form)
         world.rewriting.add(mirror)
-        world.forget()
 
 
 def _learn_property(world: World, x: Term, quality: str) -> None:
@@ -303,7 +309,6 @@ def _learn_property(world: World, x: Term, quality: str) -> None:
         _learn_zero(world, build.add(x, transpose(x)))
     elif known.has(x, "symmetric"):
         _learn_zero(world, sub(x, transpose(x)))
-    world.forget()
 
 
 def _learn_of_word(world: World, form: Matrix, quality: str) -> None:

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from math import comb
 from typing import TYPE_CHECKING
 
-from symreg.errors import InputError
 from symreg.prove.attempt import Unsupported
 from symreg.prove.normal import derivatives, limits, matrices, scalars, sums
 from symreg.prove.normal.scalars import is_call
 from symreg.prove.poly import UNITY, Monomial, Poly
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, ZERO, add, div, function, mul, neg, number, power, sub
-from symreg.terms.walk import contains, substitute, subterms
+from symreg.terms.walk import contains, substitute, subterms, symbols
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import Rule, World
@@ -80,7 +80,7 @@ def _of_smooth(world: World, x: Term, body: Term, low: Term, high: Term) -> Poly
     ):
         world.uses("the fundamental theorem of calculus")
         return sub(*(substitute(body.args[1], {body.args[0]: end}) for end in (high, low)))
-    parts, unknown = [], []
+    parts = []
     for powers, c in world.scalar(body).split(x).items():
         piece = Poly.of(powers).term
         if not derivatives.is_smooth(world, piece, x, x):
@@ -98,8 +98,8 @@ def _of_smooth(world: World, x: Term, body: Term, low: Term, high: Term) -> Poly
                 return world.atom(whole)
             parts.append(mul(c.term, whole))
         else:
-            unknown.append(mul(c.term, piece))
-    return add(*parts, _by_antiderivative(world, x, add(*unknown), low, high) if unknown else ZERO)
+            parts.append(mul(c.term, _by_antiderivative(world, x, piece, low, high)))
+    return add(*parts)
 
 
 def _unknown(world: World, x: Term, body: Term, low: Term, high: Term) -> Term:
@@ -191,44 +191,56 @@ def _from_zero(world: World, s: Poly, a: Poly, b: Poly) -> Term | None:
 def _by_antiderivative(world: World, x: Term, body: Term, low: Term, high: Term) -> Term:
     """SymPy proposes F; it counts if F is smooth on the range and its derivative is the body."""
     proposal = _proposal(world, x, body)
-    careful = world.variant(careful=True)
-    if not derivatives.is_smooth(careful, proposal, x, x):
-        raise Unsupported
-    if not careful.vanishes(sub(build.derivative(x, proposal), body)):
+
+    def checks_out(checker: World) -> bool:
+        smooth = derivatives.is_smooth(checker, proposal, x, x)
+        return smooth and checker.vanishes(sub(build.derivative(x, proposal), body))
+
+    if not (checks_out(world) or checks_out(world.variant(careful=True))):
         raise Unsupported
     world.uses("the fundamental theorem of calculus")
-    ends = [
-        limits.value(world, build.limit(x, proposal, *end)) for end in ((high, "-"), (low, "+"))
-    ]
+    ends = [_at_end(world, x, proposal, *end) for end in ((high, "-"), (low, "+"))]
     if INFINITY in subterms(*ends):
         raise Unsupported
     return sub(*ends)
 
 
+def _at_end(world: World, x: Term, body: Term, end: Term, side: str) -> Term:
+    if INFINITY not in subterms(end) and derivatives.is_smooth(world, body, x, end):
+        return substitute(body, {x: end})
+    return limits.value(world, build.limit(x, body, end, side))
+
+
 def _proposal(world: World, x: Term, body: Term) -> Term:
+    if not all(part.is_scalar for part in subterms(body)) or contains(
+        body, Op.APPLY, Op.MEMBER, Op.SUM
+    ):
+        raise Unsupported
+    attempt = world.attempt
+    names = {old: build.symbol(f"c{k}") for k, old in enumerate(dict.fromkeys([x, *symbols(body)]))}
+    positive = tuple(new for old, new in names.items() if world.is_(world.scalar(old), ">"))
+    attempt.spend(300)
+    attempt.library("symreg.terms.sympy_bridge")
+    found = attempt.guarded(
+        lambda: _integrated_by_sympy(substitute(body, names), names[x], positive)
+    )
+    if found is None:
+        raise Unsupported
+    return substitute(found, {new: old for old, new in names.items()})
+
+
+@lru_cache(maxsize=256)
+def _integrated_by_sympy(body: Term, x: Term, positive: tuple[Term, ...]) -> Term | None:
     import sympy
 
     from symreg.terms.sympy_bridge import from_sympy, to_sympy
 
-    names = {s: build.symbol(f"c{k}") for k, s in enumerate(sorted(body.free, key=lambda s: s.key))}
-    if not all(symbol.is_scalar for symbol in names) or contains(body, Op.APPLY, Op.MEMBER, Op.SUM):
-        raise Unsupported
-    world.attempt.spend(2000)
+    signed = {to_sympy(s): sympy.Symbol(s.data, positive=True) for s in positive}
+    integrand, variable = (to_sympy(term).xreplace(signed) for term in (body, x))
     try:
-        plain = to_sympy(substitute(body, names))
-        signed = {
-            to_sympy(new): sympy.Symbol(
-                new.data, positive=world.is_(world.scalar(old), ">") or None, real=True
-            )
-            for old, new in names.items()
-        }
-        variable = signed[to_sympy(names[x])]
-        found = world.attempt.guarded(
-            lambda: sympy.integrate(plain.xreplace(signed), variable, conds="none", meijerg=False)
-        )
-        return substitute(from_sympy(found)[0], {new: old for old, new in names.items()})
-    except (InputError, ArithmeticError, NotImplementedError, KeyError, sympy.PolynomialError):
-        raise Unsupported from None
+        return from_sympy(sympy.integrate(integrand, variable, conds="none", meijerg=False))[0]
+    except Exception:  # SymPy fails in many ways, and this is only a proposal
+        return None
 
 
 RULES: dict[str, Rule] = {Op.INTEGRAL: _integral}

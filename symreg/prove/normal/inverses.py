@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symreg.prove.attempt import Unsupported
 from symreg.prove.normal import blocks, definite, elementary, matrices, scalars
-from symreg.prove.normal.matrices import settle, times
+from symreg.prove.normal.matrices import times
 from symreg.prove.poly import UNITY, Poly
 from symreg.prove.words import Matrix
 from symreg.terms import ONE, Op, Term, build
@@ -221,7 +221,7 @@ def _power_letter(world: World, form: Matrix, letter: Term) -> Matrix:
             if other.shape != letter.shape:
                 continue
             same_base = other.op is Op.POW and other.args[0] is letter.args[0]
-            if same_base or not settle(world, (single @ form) - (form @ single)):
+            if same_base or not rewriting.reduce((single @ form) - (form @ single)):
                 partners.append(single)
         for partner in partners:
             rewriting.add(partner.between((letter,), ()) - partner.between((), (letter,)))

@@ -10,7 +10,7 @@ from symreg.prove.normal import integrals, matrices, scalars
 from symreg.prove.poly import Monomial, Poly, factors
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, PI, ZERO, add, div, function, mul, neg, number, power, sub
-from symreg.terms.walk import rewrite
+from symreg.terms.walk import replace
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import World
@@ -99,7 +99,7 @@ def mean(world: World, fact: Term, powers: Monomial) -> Term | None:
     if not subject.is_scalar:
         return _of_normal_entries(powers, *parameters)
     atom, x = world.scalar(subject).term, world.attempt.fresh()
-    body = rewrite(mul(*factors(powers)), lambda term: x if term is atom else term)
+    body = replace(mul(*factors(powers)), atom, x)
     if fact.data == "normal" and (tilted := _of_normal(world, x, body, *parameters)) is not None:
         return tilted
     law = LAWS[fact.data](x, *parameters)

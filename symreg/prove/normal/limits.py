@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from symreg.prove.attempt import Unsupported
-from symreg.prove.normal import matrices, statements, sums
+from symreg.prove.normal import definite, matrices, statements, sums
 from symreg.prove.normal.series import Expansion, Series, TooFewTerms
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, ZERO, add, div, neg, relation, sub
 from symreg.terms.conditions import conditions
-from symreg.terms.walk import substitute, subterms
+from symreg.terms.walk import contains, substitute, subterms
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import Rule, World
@@ -115,14 +115,13 @@ def _is_bounded(world: World, body: Term, h: Term) -> bool:
 
 def _finite(world: World, term: Term, depth: int) -> Term | None:
     """A finite limit; inside a sum, where the search cannot split, by cases on a sign."""
-    asked = set(world.undecided)
     with suppress(Unsupported):
         found = value(world, term)
         return None if found in (INFINITY, MINUS_INFINITY) else found
     for quantity, signs in list(world.undecided.items()) if depth else ():
         indexed = not quantity.free.isdisjoint(world.ranges) and quantity.free <= term.free
-        if indexed and quantity not in asked and world.defines(quantity):
-            options = [relation(quantity, sign, ZERO) for sign in signs]
+        options = [relation(quantity, sign, ZERO) for sign in signs]
+        if indexed and world.defines(quantity) and not any(map(world.holds, options)):
             options = [option for option in options if not world.holds(statements.negated(option))]
             values = [_finite(world.assuming(option), term, depth - 1) for option in options]
             if not all(values):
@@ -152,13 +151,31 @@ def _term_by_term(world: World, term: Term) -> Term | None:
 
 def _limit(world: World, term: Term) -> Term | None:
     variable, body, point = term.args
+    factors = body.args if body.op is Op.MUL else ()
+    moving = [k for k, factor in enumerate(factors) if variable in factor.free]
+    if moving and not term.is_scalar:
+        start, end = moving[0], moving[-1] + 1
+        # A diagonal neighbour may cancel what grows, as in (Λ + αI)⁻¹Λ.
+        while start and definite.is_diagonal(world, factors[start - 1]):
+            start -= 1
+        while end < len(factors) and definite.is_diagonal(world, factors[end]):
+            end += 1
+        inner = build.limit(variable, build.mul(*factors[start:end]), point, term.data)
+        if end - start < len(factors) and not contains(world.canonical(inner), Op.LIMIT):
+            return build.mul(*factors[:start], inner, *factors[end:])
     if term.is_scalar:
         return _finite(world, term, MAX_CASES) or _term_by_term(world, term)
 
     def cell(i: Term, j: Term) -> Term:
-        return build.limit(variable, build.entry(body, i, j), point, term.data)
+        found = _limit(world, build.limit(variable, build.entry(body, i, j), point, term.data))
+        if found is None:
+            raise Unsupported
+        return found
 
-    return matrices.tabulate(world, term.shape, cell, term)
+    diagonal = definite.is_diagonal(world, body)
+    shape = (term.rows, ONE) if diagonal else term.shape
+    table = matrices.tabulate(world, shape, lambda i, j: cell(i, i if diagonal else j), term)
+    return build.diag(table) if diagonal else table
 
 
 RULES: dict[str, Rule] = {Op.LIMIT: _limit}

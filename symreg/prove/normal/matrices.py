@@ -248,7 +248,7 @@ def _norm(world: World, term: Term) -> Term | None:
         i = world.index(ONE, length, x)
         return build.total(i, function("abs", entry(x, i)), ONE, length)
     if (square := squared_norm(term)) is not None:
-        world.known.note(world, world.scalar(square), ">=")
+        world.known.note_square(world, square)
         return function("sqrt", square)
     return None
 
@@ -265,7 +265,7 @@ def squared_norm(term: Term) -> Term | None:
 def _kronecker(world: World, term: Term) -> Matrix | Term:
     a, b = term.args
     if ONE in (a.rows, b.rows) and ONE in (a.columns, b.columns):
-        return mul(a, b) if a.columns is b.rows else mul(b, a)
+        return mul(a, b) if a.columns is ONE else mul(b, a)
 
     def pair(left: Word, right: Word) -> Matrix:
         both = build.kronecker(spelled(left, a.rows), spelled(right, b.rows))

@@ -33,6 +33,8 @@ class Rewriting:
 
     def _weight(self, letter: Term) -> int:
         plain = letter.args[0] if letter.op is Op.TRANSPOSE else letter
+        if letter.op is Op.SUM or (letter.op is Op.POW and letter.args[1].free):
+            return 4 * letter.size
         has = self.world.known.has
         return 1 if has(plain, "diagonal") or has(plain, "orthogonal") else 4
 

@@ -174,14 +174,13 @@ def _irreducible_factors(
     steps = [lcm(*(int(k.denominator) for k in d)) for d in degrees]
     if max(max(d) * step for d, step in zip(degrees, steps)) > MAX_FACTORED_DEGREE:
         return None
-    from sympy import QQ, ring
-
+    sympy = world.attempt.library("sympy")
     world.attempt.spend(50 * len(poly))
     terms = {
         tuple(int(dict(powers).get(atom, 0) * step) for atom, step in zip(atoms, steps)): c
         for powers, c in poly.items()
     }
-    polynomials = ring([f"x{k}" for k in range(len(atoms))], QQ)[0]
+    polynomials = sympy.ring([f"x{k}" for k in range(len(atoms))], sympy.QQ)[0]
     content, found = world.attempt.guarded(polynomials.from_dict(terms).factor_list)
 
     def back(degree: tuple[int, ...], c: Rational) -> Poly:

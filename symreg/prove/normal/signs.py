@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from symreg.prove.normal import arithmetic, definite, integrals, quantifiers, scalars
 from symreg.prove.poly import Monomial, Poly, Rational
+from symreg.prove.words import word_of
 from symreg.terms import Op, Term, build
 from symreg.terms.walk import substitute
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 NEGATIVE, ZERO, POSITIVE, ANY = 1, 2, 4, 7
 ALLOWED = {"<": 1, "=": 2, "<=": 3, ">": 4, "!=": 5, ">=": 6}
+_PLAIN = (Op.SYMBOL, Op.MEMBER, Op.APPLY, Op.MUL)
 CHAIN = 3  # facts that one comparison may go through, as in 1 ≤ i ≤ k ≤ n
 
 
@@ -27,8 +29,31 @@ def follows(world: World, poly: Poly, sign: str) -> bool:
         return True
     if not world.careful or not possible & ALLOWED[sign] or world.known.busy("z3"):
         return False
-    claim = build.relation(poly.term, sign, build.ZERO)
-    return world.remember(("z3", claim), lambda: arithmetic.entails(world, claim))
+    if _is_linear(world, poly):
+        return False
+    return arithmetic.entails_once(world, poly, sign)
+
+
+def _is_linear(world: World, poly: Poly) -> bool:
+    """If it and the facts about it are linear in plain unknowns, z3 would add little."""
+
+    def linear(p: Poly) -> bool:
+        return all(len(m) < 2 and all(k == 1 and a.op in _PLAIN for a, k in m) for m in p)
+
+    if not linear(poly):
+        return False
+    reach = frozenset[Term]().union(*(atom.free for atom in poly.atoms))
+    for source in (world.known.signs, *quantifiers.at_indices(world, poly.atoms)):
+        if any(other.free & reach for other in source.others):
+            return False
+        for fact, allowed in source.relations:
+            if (
+                allowed != ALLOWED["!="]
+                and not linear(fact)
+                and any(a.free & reach for a in fact.atoms)
+            ):
+                return False
+    return True
 
 
 def of(world: World, poly: Poly) -> int:
@@ -120,7 +145,7 @@ _OF_LEVEL = (ANY, ZERO | POSITIVE, POSITIVE)
 
 def _of_product(world: World, atom: Term) -> int:
     if atom.op is Op.TRACE:
-        word = atom.args[0].args if atom.args[0].op is Op.MUL else atom.args
+        word = word_of(atom)
         turns = [word[k:] + word[:k] for k in range(len(word))]
         pairs = [(turn[:k], turn[k:]) for turn in turns for k in range(len(word))]
         # The trace of a product of two semidefinite matrices is not negative.

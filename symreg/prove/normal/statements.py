@@ -107,6 +107,11 @@ def holds(world: World, statement: Term) -> bool:
     match statement:
         case Term(Op.IS, (x,), quality) if _is_declared(world, x, quality):
             return True
+        case Term(Op.RELATION, (a, b), sign) if ZERO in (a, b) and sign == (
+            ">=" if b is ZERO else "<="
+        ):
+            if _is_a_square(a if b is ZERO else b):
+                return True
         case Term(Op.AND, parts):
             return world.holds(*parts)
         case Term(Op.OR, parts):
@@ -134,6 +139,18 @@ def holds(world: World, statement: Term) -> bool:
             level = definite.level(world, world.matrix(x), x.rows)
             return level == definite.DEFINITE or definite.NAMES.get(level) == quality
     return False
+
+
+def _is_a_square(term: Term) -> bool:
+    """Whether the term, as written, is made of squares and magnitudes."""
+    match term:
+        case Term(Op.POW, (_, exponent)):
+            return term.is_scalar and (build.value_of(exponent) or 1) % 2 == 0
+        case Term(Op.SUM, (_, inner, _, _)) | Term(Op.EXPECTATION, (inner,)):
+            return _is_a_square(inner)
+        case Term(Op.ADD | Op.MUL | Op.DIV, parts):
+            return all(map(_is_a_square, parts))
+    return term.op in (Op.NUMBER, Op.NORM) or scalars.is_call(term, "abs")
 
 
 def _is_declared(world: World, x: Term, quality: str) -> bool:

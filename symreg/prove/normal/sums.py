@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, groupby, islice, permutations, product
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from symreg.prove.poly import UNITY, Monomial, Poly, factors
 from symreg.prove.words import Matrix, Word
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, add, mul, transpose
-from symreg.terms.walk import rewrite, substitute
+from symreg.terms.walk import replace, substitute
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import Rule, World
@@ -82,14 +82,18 @@ def _sum(world: World, term: Term) -> Matrix | Term | None:
 
 def _infinite(world: World, index: Term, body: Term) -> Matrix:
     """A series is split only if each part is seen to converge."""
-    parts = []
-    for word, poly in world.matrix(body).items():
-        for powers, coefficient in poly.split(index).items():
-            piece = Piece((index,), powers, ())
-            value = _without_delta(world, piece) or closed_sums.closed(world, index, piece.body)
-            if value is None or any(index in letter.free for letter in word):
-                raise Unsupported
-            parts.append(Matrix.of(word, world.scalar(value) * coefficient))
+    form, parts = world.matrix(body), []
+    pieces = [(word, *pair) for word, poly in form.items() for pair in poly.split(index).items()]
+    for word, powers, coefficient in pieces:
+        piece = Piece((index,), powers, ())
+        if not powers or any(index in letter.free for letter in word):
+            raise Unsupported
+        value = _without_delta(world, piece) or closed_sums.closed(world, index, piece.body)
+        if value is None and len(pieces) > 1:
+            raise Unsupported
+        value = value or _with_standard_bounds(world, piece)
+        total = world.matrix(value) if value else _named(world, piece)
+        parts.append(Matrix.of(word, total.scalar * coefficient))
     return Matrix.sum(parts)
 
 
@@ -158,7 +162,7 @@ def _without_delta(world: World, piece: Piece) -> Term | None:
     for atom, _ in piece.powers:
         if not scalars.is_indicator(atom):
             continue
-        gap, rest = world.scalar(atom.args[1].args[0]), rewrite(piece.body, _set(atom, ONE))
+        gap, rest = world.scalar(atom.args[1].args[0]), replace(piece.body, atom, ONE)
         for index in piece.indices:
             line = gap.linear_in(index)
             if line is None or line[0].value not in (1, -1):
@@ -173,10 +177,6 @@ def _without_delta(world: World, piece: Piece) -> Term | None:
                 bounds = (add(place, ONE), last) if after else (first, build.sub(place, ONE))
                 return build.total(index, rest, *bounds)
     return None
-
-
-def _set(old: Term, new: Term) -> Callable[[Term], Term]:
-    return lambda term: new if term is old else term
 
 
 def _folded(world: World, piece: Piece) -> Term | None:
@@ -201,9 +201,7 @@ def _folded(world: World, piece: Piece) -> Term | None:
 
 def _joined_at(e: Term, scalar_words: list[Word], word: Word, count: int) -> Term:
     if count == 1:
-        return rewrite(
-            mul(*map(lambda w: mul(*w), scalar_words), *word), _set(e, build.ones(e.shape))
-        )
+        return replace(mul(*(mul(*w) for w in scalar_words), *word), e, build.ones(e.shape))
     if not scalar_words:
         kept = [a for a in word if a is not e and a is not transpose(e)]
         return mul(*kept) if kept else build.identity(e.rows)
@@ -211,7 +209,7 @@ def _joined_at(e: Term, scalar_words: list[Word], word: Word, count: int) -> Ter
     if first[0] is transpose(e) and first[-1] is e:
         return mul(build.trace(mul(*first[1:-1])), *word)
     column = transpose(mul(*first[:-1])) if first[-1] is e else mul(*first[1:])
-    return rewrite(mul(*(mul(*w) for w in others), *word), _set(e, column))
+    return replace(mul(*(mul(*w) for w in others), *word), e, column)
 
 
 def _in_closed_form(world: World, piece: Piece) -> Term | None:
@@ -234,8 +232,11 @@ def restated(
     world: World, index: Term, body: Term
 ) -> tuple[Term, Term, Term, list[Term], list[Term]] | None:
     """A range moved toward 1..n with plain subscripts: body, bounds, terms to add and to remove."""
-    first, last = map(world.scalar, world.ranges[index])
-    lines = [line for line in _subscripts(world, index, body) if line[0].value in (1, -1)]
+    endless = world.ranges[index][1] is INFINITY
+    first = world.scalar(world.ranges[index][0])
+    last = first + MAX_MOVED if endless else world.scalar(world.ranges[index][1])
+    slopes = (1,) if endless else (1, -1)
+    lines = [line for line in _subscripts(world, index, body) if line[0].value in slopes]
     plain = (UNITY, Poly()) in lines
     lines = [
         line for line in lines if not plain or (line[0] == UNITY and line[1].value is not None)
@@ -244,18 +245,18 @@ def restated(
         slope, offset = line
         moved = substitute(body, {index: ((Poly.atom(index) - offset) * slope).term})
         low, high = [end * slope + offset for end in (first, last)][:: int(slope.constant)]
-        return moved, low.term, high.term, [], []
+        return moved, low.term, INFINITY if endless else high.term, [], []
 
     def at(place: Poly) -> Term:
         return substitute(body, {index: place.term})
 
-    below = 1 - first.value if first.value is not None else 0
+    below = (first.value is not None) - first.constant
     for excess, end, step in ((below, first, 1), (last.constant, last, -1)):
-        if not 0 < abs(excess) <= MAX_MOVED or (step == -1 and last.value is not None):
+        if not 0 < abs(excess) <= MAX_MOVED or (step == -1 and (endless or last.value is not None)):
             continue
         inward = step if excess > 0 else -step
         bounds = (first + inward, last) if step == 1 else (first, last + inward)
-        start, stop = (bound.term for bound in bounds)
+        start, stop = bounds[0].term, INFINITY if endless else bounds[1].term
         if excess > 0 and world.is_(last - first, ">="):
             return body, start, stop, [at(end)], []
         if excess < 0 and world.is_(last - first + 1, ">=") and world.defines(at(end + inward)):

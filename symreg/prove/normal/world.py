@@ -30,7 +30,7 @@ from symreg.prove.poly import Poly
 from symreg.prove.words import Matrix
 from symreg.terms import Op, Term, build
 from symreg.terms.conditions import conditions
-from symreg.terms.walk import conjuncts, contains, substitute
+from symreg.terms.walk import conjuncts, contains, size_symbols, substitute
 
 # A rule gives a normal form, or a simpler term to go on with, or None to leave the term whole.
 # The key is the term's operation or, for a function, its name.
@@ -63,7 +63,7 @@ class World:
         self.careful, self.entries = careful, entries
         # Scalars whose sign would have let a rule go on, each with the cases to tell apart.
         self.undecided: dict[Term, tuple[str, ...]] = parent.undecided if parent else {}
-        self.ranges: dict[Term, tuple[Term, Term]] = parent.ranges if parent else {}
+        self.ranges = attempt.ranges
         self.solved: dict[Term, Term] = {}
         self.rewriting = Rewriting(self)
         self.known = facts.Known()
@@ -79,6 +79,13 @@ class World:
     def variant(self, careful: bool | None = None, entries: bool | None = None) -> World:
         flags = self.careful or bool(careful), self.entries if entries is None else entries
         return self if flags == (self.careful, self.entries) else self._relative((), *flags)
+
+    def bare(self, term: Term) -> World:
+        """The world, shared by the whole attempt, that knows only that sizes count from 1."""
+        known = tuple(build.has(n, "natural") for n in size_symbols(term))
+        if known not in self.attempt.shared:
+            self.attempt.shared[known] = World(self.attempt, known)
+        return self.attempt.shared[known]
 
     def branch(self, *more: Term) -> World:
         """A world for one case or one part of a proof."""

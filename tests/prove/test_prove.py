@@ -1,0 +1,31 @@
+"""The prover alone, without the sampler that would hide its mistakes."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from symreg.prove import Proof, Stuck, prove
+from symreg.read import claim_reader
+
+
+def read(line):
+    line = re.sub(r"\\in ([RN])\b", r"\\in \\mathbb{\1}", line)
+    line = re.sub(r"\^\{(\w) x (\w)\}", r"^{\1 \\times \2}", line)
+    claim, *assumptions = (part.strip() for part in line.split("::"))
+    return claim_reader(claim, assumptions).likeliest().claim
+
+
+def lines(name):
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return [line for line in text.splitlines() if line and not line.startswith("#")]
+
+
+@pytest.mark.parametrize("line", lines("identities.txt"))
+def test_true_claim_is_proved(line):
+    assert isinstance(prove(read(line)), Proof)
+
+
+@pytest.mark.parametrize("line", lines("fallacies.txt"))
+def test_false_claim_is_not_proved(line):
+    assert isinstance(prove(read(line)), Stuck)

@@ -8,36 +8,59 @@ from symreg.sample.draw.problem import Problem, opened, written_out
 from symreg.sample.outcome import Counterexample, Sampling
 from symreg.sample.screen import Screen
 from symreg.sample.search import Search
-from symreg.terms import Claim
+from symreg.terms import Claim, Op, Term, build
 from symreg.terms.conditions import conditions
+from symreg.terms.walk import rewrite
 
 __all__ = ["Counterexample", "Sampling", "Screen", "sample"]
+
+LARGEST_SIZE = 12
 
 
 def sample(
     claim: Claim, *, thorough: bool = True, seed: int = 0, deadline: float = inf
 ) -> Sampling:
     """Try the claim at points that meet its facts. `deadline` is a time on `time.monotonic`."""
-    reason = ""
-    for problem in _problems(claim, thorough):
+    whole, reason = written_out(claim), ""
+    for problem, convicts in _problems(whole, thorough):
         if problem.rebinds_a_size:
             return Sampling(0, reason="a bound variable is also the size of a matrix")
         search = Search(problem, seed, deadline)
-        if failure := search.run(thorough):
+        failure = search.run(thorough)
+        if failure and convicts:
             search.budget.lift()
             return Sampling(search.held, counterexample(failure, claim.example))
-        if search.held:
+        if search.held and not failure:
             return Sampling(search.held)
         reason = reason or search.reason()
     return Sampling(0, reason=reason)
 
 
-def _problems(claim: Claim, thorough: bool) -> Iterator[Problem]:
-    """The claim, and then other ways to put it that may make a point easier to find."""
-    whole = written_out(claim)
-    goal, facts = opened(whole.goal, whole.facts)
-    yield Problem(goal, facts)
+def _problems(claim: Claim, thorough: bool) -> Iterator[tuple[Problem, bool]]:
+    """The claim, then other ways to put it that may have a point, and whether each can convict."""
+    goal, facts = opened(claim.goal, claim.facts)
+    problem = Problem(goal, facts)
+    sides = {side for part in problem.parts for side in part.shape if side.op is Op.NUMBER}
+    if large := {side for side in sides if side.data > LARGEST_SIZE}:
+        small = Problem(_miniature(goal, large), [_miniature(fact, large) for fact in facts])
+        yield from [(small, False), (problem, True)][:: -1 if thorough else 1]
+        return
+    yield problem, True
     if needed := conditions(goal):
-        yield Problem(goal, facts + needed)
-    if thorough and goal is not whole.goal:
-        yield Problem(whole.goal, whole.facts)
+        yield Problem(goal, facts + needed), True
+    if thorough and goal is not claim.goal:
+        yield Problem(claim.goal, claim.facts), True
+
+
+def _miniature(term: Term, large: set[Term]) -> Term:
+    """The term with a letter for each size, such as 784, that is too large to draw."""
+
+    def small(part: Term) -> Term:
+        if part in large:
+            return build.symbol(f"size {part.data}")
+        rows, columns = (
+            rewrite(side, small) if side.args or side in large else side for side in part.shape
+        )
+        return Term(part.op, part.args, part.data, (rows, columns))
+
+    return rewrite(term, small)

@@ -19,7 +19,7 @@ from symreg.sample.evaluate.scope import Scope, Truth, Value
 from symreg.sample.evaluate.statements import compare, parts, truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import Ball, Number, precision
-from symreg.sample.numbers.functions import absolute, estimate
+from symreg.sample.numbers.functions import absolute, bits, estimate
 from symreg.sample.numbers.matrices import Matrix, folded
 from symreg.sample.outcome import Counterexample, Distribution, Shown
 from symreg.sample.trial import Trial
@@ -159,7 +159,7 @@ def _numeral(x: Number, digits: int, exact: bool = True) -> str:
     """Values of unknowns stay exact however long they are, so that they can be checked."""
     if type(x) is not mpq:
         return _decimal(x, digits)
-    if x.numerator.bit_length() + x.denominator.bit_length() < 40 * MAX_DIGITS:
+    if bits(x) < 40 * MAX_DIGITS:
         fraction = str(x)
         decimal = _decimal(x, len(fraction))
         terminates = x.denominator >= 100 and mpq(decimal) == x

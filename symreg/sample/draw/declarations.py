@@ -71,10 +71,14 @@ class Declarations:
 
     def _separate(self, statement: Term) -> None:
         inside = [self.variables_in(part) for part in statement.args]
+        # "Xᵢ, Yᵢ independent" is meant of all the members at once.
+        of_families = (
+            len({part.args if part.op is Op.MEMBER else part for part in statement.args}) == 1
+        )
         for part, found in zip(statement.args, inside):
             for x in found:
                 repeated = sum(any(y.data == x.data for y in other) for other in inside) > 1
-                if len(inside) == 1 or repeated:
+                if of_families or repeated:
                     by_member = x.op is Op.MEMBER and part.op not in PIECES
                     (self.split_members if by_member else self.split_entries).add(x.data)
                 if statement.data:

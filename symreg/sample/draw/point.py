@@ -22,7 +22,7 @@ from symreg.sample.evaluate.statements import truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Ball, Number
 from symreg.sample.numbers.formal import Polynomial
-from symreg.sample.numbers.functions import estimate
+from symreg.sample.numbers.functions import bits, estimate
 from symreg.sample.numbers.matrices import Matrix, folded
 from symreg.sample.trouble import Rejected, Unsure
 from symreg.terms import Op, Term
@@ -98,7 +98,8 @@ class Point:
             raise Rejected
         # A fact that is met member by member holds beyond the instances that were just tried.
         rules = (rule for rules in self.problem.recurrences.values() for rule in rules)
-        if not any(c is clause and c.is_steady(lead.args) for c, lead in rules):
+        arranged = any(c is clause and c.is_steady(lead.args) for c, lead in rules)
+        if not (arranged and (clause.binders or clause.statement.data == "=")):
             self.certainty = min(self.certainty, found)
 
     def value_of(self, term: Term, indices: tuple[int, ...]) -> Matrix:
@@ -134,11 +135,7 @@ class Point:
             ]
 
         value = self._draw(key, term, demands)
-        if any(
-            type(x) is mpq
-            and x.denominator.bit_length() + x.numerator.bit_length() > MAX_EXACT_BITS
-            for x in matrices.entries(value)
-        ):
+        if max(map(bits, matrices.entries(value))) > MAX_EXACT_BITS:
             self.assign(key, matrices.each(lambda x: Ball(x) if type(x) is mpq else x, value))
         return self.values[key]
 

@@ -118,7 +118,7 @@ class Problem:
         ties = [names(fact) for fact in self.facts]
         while tied := [tie for tie in ties if (tie & found).difference(self.sizes) and tie - found]:
             found.update(*tied)
-        return found - (self.determined - self.goal.free - set(self.sizes))
+        return found - ((self.determined | self.counters) - self.goal.free - set(self.sizes))
 
     @cached_property
     def order(self) -> tuple[Term, ...]:

@@ -26,7 +26,7 @@ from symreg.sample.evaluate.statements import parts, semidefinite, truth
 from symreg.sample.numbers import matrices, spectra
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number, nearby_fraction
 from symreg.sample.numbers.formal import Level, degree, monomials
-from symreg.sample.numbers.functions import estimate, sign
+from symreg.sample.numbers.functions import rational_near, sign
 from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trouble import Rejected, Unsure
 from symreg.terms import Op, Term
@@ -281,7 +281,7 @@ def with_coordinate(form: Form, a: Matrix, k: int, x: Number) -> Matrix:
 
 def between(marks: list[Number]) -> list[Number]:
     """A plain rational in each of the stretches that the marks cut the line into."""
-    ends = [mpq(estimate(x)) for x in marks]
+    ends = [rational_near(x) for x in marks]
     found = [mpq(int(ends[0]) - 2), mpq(int(ends[-1]) + 2)]
     for a, b in pairwise(ends):
         plain = (nearby_fraction((a + b) / 2, limit) for limit in (1, 10, 10**4))

@@ -126,7 +126,8 @@ def _matrix_power(scope: Scope, a: Matrix, exponent: Number) -> Matrix:
         return [[functions.power(a[0][0], exponent)]]
     _count_products(scope, 3 * len(a) ** 3)
     if is_whole(exponent):
-        if abs(exponent) > MAX_EXACT_POWER:
+        length = abs(exponent) * max(map(functions.bits, entries(a)))
+        if abs(exponent) > MAX_EXACT_POWER or length > functions.MAX_EXACT_BITS:
             a = each(lambda x: ball(x) if type(x) is mpq and x else x, a)
         return matrices.whole_power(a, int(exponent))
     if semidefinite(a, strictly=functions.sign(exponent) < 0) < Truth.LIKELY:

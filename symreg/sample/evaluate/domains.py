@@ -8,7 +8,7 @@ from gmpy2 import mpq
 
 from symreg.sample.evaluate.scope import Scope, Truth
 from symreg.sample.numbers.ball import ONE, Number
-from symreg.sample.numbers.functions import estimate
+from symreg.sample.numbers.functions import rational_near
 from symreg.sample.trouble import Undefined
 from symreg.terms import Op, Term
 from symreg.terms.walk import conjuncts
@@ -40,7 +40,7 @@ class Bounds:
 
     def _narrow(self, end: Number, above: bool) -> None:
         if type(end) not in (mpq, float):
-            end, self.exact = mpq(estimate(end)), False
+            end, self.exact = rational_near(end), False
         if above:
             self.high = min(self.high, end)
         else:

@@ -23,7 +23,7 @@ from symreg.sample.evaluate.statements import (
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Ball, Number
 from symreg.sample.numbers.formal import Formal, Level, coefficient, degree, monomials
-from symreg.sample.numbers.functions import FUNCTIONS, estimate, sign
+from symreg.sample.numbers.functions import FUNCTIONS, estimate, rational_near, sign
 from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Tie, Undefined, Unsure
 from symreg.terms import Op, Term
@@ -143,7 +143,7 @@ class _Search:
         marks = landmarks(self.scope.point, self._look, GRID)
         if any(isinstance(x, Formal) for x in marks):
             raise NotPolynomial("an extremum that varies")
-        exactly = {mpq(estimate(x)): x for x in (*GRID, *marks)}
+        exactly = {rational_near(x): x for x in (*GRID, *marks)}
         places = [2 * min(exactly) - FAR, *sorted(exactly), 2 * max(exactly) + FAR]
         for x in exactly.values():
             if (height := self.height(x)) is not None:
@@ -167,6 +167,8 @@ class _Search:
             yield self.height(x), x
         elif rises == 0 and falls == 0:
             yield start, None
+        elif min(rises, falls) < 0 and estimate(stop - start) * (falls - rises) > 0:
+            raise Unsure("an extremum could not be located")  # it turns twice inside the piece
         for (x, height, side), other, outermost in zip(ends, (stop, start), (first, last)):
             if side > 0 and outermost and estimate(other - height) > FAR / 1000:
                 raise self._unbounded()

@@ -10,7 +10,7 @@ from gmpy2 import mpfr, mpq
 
 from symreg.sample.evaluate.scope import Scope
 from symreg.sample.numbers.ball import Ball, Number, is_zero, nearby_fraction, working_bits
-from symreg.sample.numbers.functions import estimate
+from symreg.sample.numbers.functions import estimate, rational_near
 from symreg.sample.trouble import Unsure
 from symreg.terms import Op, Term
 
@@ -72,7 +72,7 @@ def landmarks(
         if root is None:
             curved.append(key)
         else:
-            roots.update({mpq(estimate(x)): x for x in root})
+            roots.update({rational_near(x): x for x in root})
     if curved:
         table.update({x: _watched(point, evaluate, x) for x in roots if x not in table})
     crossings = []
@@ -83,7 +83,7 @@ def landmarks(
     for key, a, b in crossings[:MAX_CURVED_ROOTS]:
         with suppress(ArithmeticError, KeyError):
             x = root_between(lambda x, key=key: _watched(point, evaluate, x)[key], a, b)  # type: ignore[misc]
-            roots.setdefault(mpq(estimate(x)), x)
+            roots.setdefault(rational_near(x), x)
     return [roots[x] for x in sorted(roots)]
 
 

@@ -10,7 +10,7 @@ from symreg.sample.evaluate.scope import FORMAL_EFFORT, RULES, Scope, Truth, Val
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number
 from symreg.sample.numbers.formal import Level, monomials
-from symreg.sample.numbers.functions import MAX_DEGREE, estimate, sign
+from symreg.sample.numbers.functions import MAX_DEGREE, estimate, rational_near, sign
 from symreg.sample.numbers.matrices import Matrix, entries, folded, transposed
 from symreg.sample.trouble import Tie, Undefined, Unsure
 from symreg.terms import Op, Term
@@ -182,7 +182,7 @@ def _full_column_rank(a: Matrix) -> Truth:
 
 
 def _integers(a: Matrix) -> Truth:
-    return related(a, "=", matrices.each(lambda x: mpq(round(estimate(x))), a))
+    return related(a, "=", matrices.each(lambda x: mpq(round(rational_near(x))), a))
 
 
 def _diagonal_part(a: Matrix) -> Matrix:

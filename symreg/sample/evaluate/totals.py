@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import pairwise
+from math import comb
 from operator import add, mul
 
 from gmpy2 import mpq
 
-from symreg.sample.evaluate.convergence import Vector, bulk, sequence_limit
+from symreg.sample.evaluate.convergence import Vector, bulk, change, sequence_limit
 from symreg.sample.evaluate.quadrature import integrate
 from symreg.sample.evaluate.scope import Scope, Truth, Value, rule
 from symreg.sample.evaluate.statements import compare, with_indeterminates
 from symreg.sample.numbers.ball import ONE, ZERO, Number
-from symreg.sample.numbers.formal import Series, monomials
+from symreg.sample.numbers.formal import Series, degree, monomials
 from symreg.sample.numbers.functions import MAX_DEGREE, power, whole
 from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import Op, Term
 
-MAX_TERMS = 3000
+LONG, MAX_TERMS = 200, 3000
 FAR_TERMS = (1001, 4096, 100_003)
 
 
@@ -33,13 +35,30 @@ def _total(scope: Scope, term: Term) -> Value:
 
     if type(start) is float or type(stop) is float:
         return folded(_endless(scope, at, start, stop, combine), columns)
-    if whole(stop) - whole(start) > MAX_TERMS:
+    count = whole(stop) - whole(start) + 1
+    if count > LONG and term.op is Op.SUM:
+        with suppress(NotPolynomial):
+            inner, level = with_indeterminates(scope, index, LONG)
+            highest = max(degree(x, level) for x in inner.entries(body))
+            return folded(
+                _by_differences([at(start + k) for k in range(highest + 1)], count), columns
+            )
+    if count > MAX_TERMS:
         raise Unsure("a sum has too many terms")
     total = [unit] * (rows * columns)
     for k in range(int(start), int(stop) + 1):
         total = list(map(combine, total, at(k)))
         scope.point.budget.spend(1)
     return folded(total, columns)
+
+
+def _by_differences(first: list[Vector], count: int) -> Vector:
+    """Newton's formula for the sum of a polynomial, from its first values."""
+    total = [ZERO] * len(first[0])
+    for order in range(len(first)):
+        total = [x + step * comb(count, order + 1) for x, step in zip(total, first[0])]
+        first = [change(a, b) for a, b in pairwise(first)]
+    return total
 
 
 def _endless(

@@ -32,8 +32,23 @@ def estimate(x: Number) -> Any:
     if type(x) is Polynomial:
         raise NotPolynomial("the size of an indeterminate")
     if type(x) is Series:
+        if x.start < 0:
+            raise Unsure("the size of an unbounded series")
         return estimate(x[0])
     return x.middle if type(x) is Ball else x
+
+
+def rational_near(x: Number) -> Number:
+    """The estimate as a fraction. One of extreme size would take megabytes to write."""
+    near = estimate(x)
+    if type(near) is not mpq and near and abs(gmpy2.get_exp(near)) > MAX_EXACT_BITS:
+        raise Unsure("a number is out of range")
+    return mpq(near)
+
+
+def bits(x: Number) -> int:
+    """The length of an exact number; 0 for any other."""
+    return x.numerator.bit_length() + x.denominator.bit_length() if type(x) is mpq else 0
 
 
 def whole(x: Number) -> int:
@@ -67,7 +82,7 @@ def larger(a: Number, b: Number) -> Number:
 
 
 def floor(x: Number) -> Number:
-    nearest = mpq(round(estimate(x)))
+    nearest = mpq(round(rational_near(x)))
     return nearest - 1 if sign(x - nearest) < 0 else nearest
 
 
@@ -217,7 +232,7 @@ def _whole_power(base: Number, k: int) -> Number:
     if type(base) is mpq:
         if base in (0, 1, -1):
             return base ** min(k, 2 + k % 2)
-        if k * max(part.bit_length() for part in base.as_integer_ratio()) <= MAX_EXACT_BITS:
+        if k * bits(base) <= MAX_EXACT_BITS:
             return base**k
     if k > MAX_DEGREE:
         if type(base) is Polynomial:

@@ -7,9 +7,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from symreg.render.wording import SOUND
 from symreg.script.figure import Panel
-
-SOUND = ("proved", "given")
 
 
 @dataclass(frozen=True)

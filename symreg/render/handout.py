@@ -9,15 +9,14 @@ from pathlib import Path
 from symreg.errors import InputError
 from symreg.render import blocks, wording
 from symreg.render.blocks import Block, Directives, Equation, Handout, Heading, Table
+from symreg.render.directives import RESET, Context, checkable
 from symreg.render.outline import Outline, Section
 from symreg.render.prose import paragraphs, with_names
 from symreg.script.figure import Figure, Landmark, Panel
-from symreg.script.record import Pitfall, Prose, Record, Result, Role, Step
-from symreg.show import clauses, declarations, latex, plain, renamed
+from symreg.script.record import Pitfall, Prose, Record, Result, Step
+from symreg.show import declarations, latex, plain, renamed
 from symreg.terms import Op, Term
-from symreg.terms.walk import conjuncts, subterms, symbols
-
-RESET = Directives(("reset",))
+from symreg.terms.walk import conjuncts, subterms
 
 
 def handout(outline: Outline, records: Mapping[Path, Record], slides: bool = False) -> Handout:
@@ -54,8 +53,7 @@ class _Writer:
         # Of the derivation being written:
         self.names: Mapping[str, str] = {}
         self.steps: dict[int, Equation] = {}
-        self.shapes: list[str] = []
-        self.assumed: list[str] | None = None  # what `symreg check` has been told, if still valid
+        self.context = Context()
 
     def section(self, section: Section, records: list[Record], slides: bool) -> None:
         if section.title:
@@ -84,7 +82,7 @@ class _Writer:
         heading = Heading(level, self.numbered(self.parts), self.prose(record.title), anchor)
         self.blocks += [heading] * self.lecture
         self.failures += [heading] * (not record.ok)
-        self.shapes, self.assumed = _shapes(record), None
+        self.context = Context()
         self.blocks.append(RESET)
         self.blocks += self.paragraphs(record.introduction)
         if record.notation:
@@ -92,7 +90,7 @@ class _Writer:
         for section in record.sections:
             if section.title:
                 self.blocks.append(Heading(level + 1, "", self.prose(section.title), ""))
-                self.assumed = None
+                self.context = Context()
             for item in section.items:
                 match item:
                     case Prose():
@@ -123,21 +121,13 @@ class _Writer:
             label=step.role if step.status == "given" else step.status,
             evidence=self.prose(wording.evidence(step)),
             uses=(*filter(None, [earlier]), *(self.steps[number] for number in step.rests_on)),
-            checkable=step.role is Role.DEDUCTION and step.status != "refuted",
+            checkable=checkable(step),
         )
         if equation.checkable:
-            self.assume(step)
+            lines = (line.partition(" ") for line in self.context.before(step))
+            told = (word + gap + renamed(rest, self.names) for word, gap, rest in lines)
+            self.blocks.append(Directives(tuple(told)))
         self.blocks.append(equation)
-
-    def assume(self, step: Step) -> None:
-        """Tell `symreg check` what the step was proved under."""
-        facts = step.verdict.claim.facts if step.verdict and step.verdict.claim else ()
-        wanted = [*self.shapes, *(part for f in (*facts, *step.conditions) for part in clauses(f))]
-        new = [line for line in wanted if line not in (self.assumed or ())]
-        lines = [f"assume {renamed(line, self.names)}" for line in new]
-        self.blocks.append(Directives(("reset",) * (self.assumed is None) + tuple(lines)))
-        local = step.supposing or step.conditions
-        self.assumed = None if local else [*(self.assumed or ()), *new]
 
     def result(self, result: Result, record: Record) -> None:
         equation, formula = self.steps[result.step], renamed(wording.formula(result), self.names)
@@ -204,12 +194,6 @@ class _Writer:
         return anchor
 
 
-def _shapes(record: Record) -> list[str]:
-    statements = [step.statement for step in record.steps]
-    sizes = symbols(*(side for part in subterms(*statements) for side in part.shape))
-    return declarations(symbol for symbol in symbols(*statements) if symbol not in sizes)
-
-
 def _notation(record: Record) -> Iterator[tuple[str, ...]]:
     yield "Symbol", "Meaning"
     for entry in record.notation:
@@ -233,7 +217,7 @@ def _checks_caption(record: Record) -> str:
 
 
 def _figures(value: float, digits: int) -> str:
-    numeral = re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", f"{value:.{digits}g}")
+    numeral = re.sub(r"e\+?(-?)0*(\d+)", r"{\\cdot}10^{\1\2}", f"{value:.{digits}g}")
     return "undefined" if numeral == "nan" else "$" + numeral.replace("inf", r"\infty") + "$"
 
 

@@ -1,5 +1,6 @@
 """Filters for Markdown as GitHub renders it."""
 
+import html
 import re
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +13,7 @@ ROOM = 38.0  # em
 
 
 def words(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>&|~$#]", r"\\\g<0>", text)
+    return re.sub(r"[\\`*_\[\]|~$]|#(?!\w)", r"\\\g<0>", html.escape(text, quote=False))
 
 
 def prose(text: str) -> str:

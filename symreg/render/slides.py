@@ -26,7 +26,7 @@ ROOM = 31.0  # em for a formula beside its number
 LINES = 15.0  # of text on a slide
 LETTERS = 82  # in a line
 ROWS = {"notation": 12, "checks": 8, "lecture": 7}
-ROW_HEIGHTS = {"notation": 1.0, "checks": 1.4, "lecture": 1.4}
+ROW_HEIGHTS = {"notation": 1.0, "checks": 1.2, "lecture": 1.4}
 
 
 @dataclass

@@ -127,7 +127,7 @@ def _step(page: _Page, step: Step) -> None:
     page.add(step.reason or step.role, f"{step.number:>3} {step.status}", step.status, "dim")
     page.add(f"${wording.formula(step)}$")
     page.add(wording.provisos(step))
-    if step.status not in ("proved", "given"):
+    if step.status not in wording.SOUND:
         for line in (*_doubts(step), f"at {step.place}"):
             page.add(line, style=step.status)
 

@@ -32,7 +32,8 @@ CHARACTERS |= {small: f"{{}}^{{{CHARACTERS.get(c, c)}}}" for c, small in RAISED.
 CHARACTERS |= _LATIN_LOOKALIKES | {"ℝ": r"\mathbb{R}", "√": r"\surd", "′": r"{}^\prime"}
 CHARACTERS |= {"\u2009": r"\,", "\u202f": r"\,"}
 
-TABLE_WIDTH, GUTTER = 43.0, 1.4  # em
+# In em of the type that each kind of table is set in.
+TABLE_WIDTHS, GUTTER = {"lecture": 42.0, "notation": 42.0, "checks": 49.0}, 1.3
 TIMEOUT_SECONDS = 300
 
 
@@ -75,7 +76,7 @@ def columns(table: Table) -> str:
         widths = [_word_widths(cell) for cell in cells]
         least.append(GUTTER + max(max(line, default=0) for line in widths))
         wanted.append(max(GUTTER + max(map(sum, widths)) - least[-1], 0.2))
-    spare = max(TABLE_WIDTH - sum(least), 0)
+    spare = max(TABLE_WIDTHS[table.role] - sum(least), 0)
     shares = [floor + spare * more / sum(wanted) for floor, more in zip(least, wanted)]
     return "".join(f"P{{{share / sum(shares) - 0.0005:.3f}}}" for share in shares)
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from symreg.script.record import Pitfall, Record, Result, Step
     from symreg.verdict.judge import Verdict
 
+SOUND = ("proved", "given")
 LEGEND = {
     "proved": "shown for every size and every value that meets the assumptions",
     "given": "a definition, an assumption or a named theorem",
@@ -87,8 +88,8 @@ def evidence(step: Step) -> str:
             "assumption": "An assumption.",
             "definition": "A definition.",
             "theorem": f"A named theorem, cited without proof: {step.source}.",
-            "earlier": f"A result of the derivation {step.source}, where it is {step.status}.",
-        }[step.role]
+            "earlier": f"A result of the derivation {step.source}.",
+        }[step.role] + f" It rests on a step that is {step.status}." * (step.status not in SOUND)
     sentences = [f"{verdict.status.title()}{' ' if verdict.proof else ': '}{grounds(verdict)}"]
     if verdict.proof and verdict.proof.theorems:
         sentences.append(f"Theorems used: {listed(verdict.proof.theorems)}")

@@ -62,7 +62,7 @@ def test_a_refutation_shows_the_counterexample_the_suggestion_and_the_reading(ru
     status, out, _ = run("verify", GRADIENT)
     first, second, *_ = out.splitlines()
     assert status == 1 and re.fullmatch(r"refuted +.*A = \[\[.*: left .*, right .*", first)
-    assert "A is symmetric" in second and "read as    ∇ₓ (xᵀAx) = 2Ax" in out
+    assert "A is symmetric" in second and "read as    ∇ₓ(xᵀAx) = 2Ax" in out
 
 
 def test_a_proof_shows_its_method_and_conditions(run):

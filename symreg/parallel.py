@@ -6,7 +6,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -21,23 +21,25 @@ def spread(function: Callable[[Item], Outcome], items: Sequence[Item]) -> Iterat
     if workers < 2:
         yield from map(function, items)
         return
-    others = set(multiprocessing.active_children())
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    others, context = set(multiprocessing.active_children()), multiprocessing.get_context("fork")
     with ProcessPoolExecutor(workers, context, _leave_interrupts_to_parent) as pool:
         try:
-            yield from pool.map(function, items)
+            for future in [pool.submit(function, item) for item in items]:
+                yield future.result()
+        except BrokenProcessPool:
+            raise ChildProcessError("a worker was killed, perhaps for lack of memory") from None
         except BaseException:
-            # Leaving the pool would otherwise wait for the work under way.
+            # Leaving the pool would otherwise wait for all the work to be done.
             for worker in set(multiprocessing.active_children()) - others:
                 worker.terminate()
             raise
 
 
 def _cores() -> int:
-    # Forking beside other threads can deadlock, and a pool's worker may have no children.
-    if threading.active_count() > 1 or multiprocessing.parent_process():
+    """One, unless forking is safe: any other way to start workers reruns the caller's script."""
+    if sys.platform != "linux" or threading.active_count() > 1 or multiprocessing.parent_process():
         return 1
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return len(os.sched_getaffinity(0))
 
 
 def _leave_interrupts_to_parent() -> None:

@@ -110,7 +110,7 @@ def _legend(axes: Axes, size: tuple[float, float]) -> None:
         rows = math.ceil(len(labels) / max(1, (size[0] + 0.4) // inches))
         axes.legend(
             loc="upper center",
-            bbox_to_anchor=(0.5, -0.45 / size[1]),
+            bbox_to_anchor=(0.5, -0.49 / size[1]),
             ncols=math.ceil(len(labels) / rows),
             frameon=False,
             borderaxespad=0,
@@ -127,6 +127,10 @@ def _label(prose: str) -> str:
 @cache
 def _mathtext(source: str) -> str:
     spelled = re.sub(r"\\([A-Za-z]+)", lambda match: SPELLINGS.get(match[1], match[0]), source)
+    # By these names, a star or a transpose would be spaced as a sign between two terms.
+    spelled = re.sub(
+        r"\^(\*|\\top(?![a-z]))", lambda m: "^{∗}" if m[1] == "*" else r"^{\mathsf{T}}", spelled
+    )
     try:
         MathTextParser("path").parse(f"${spelled}$")
     except ValueError:

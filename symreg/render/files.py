@@ -22,7 +22,7 @@ def save(files: Mapping[Path, str | bytes]) -> None:
     try:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path] = path.with_name(f".symreg-{uuid.uuid4().hex}")
+            drafts[path] = path.resolve().with_name(f".symreg-{uuid.uuid4().hex}")
             drafts[path].write_bytes(_stamped(path, content))
         for path, draft in drafts.items():
             draft.replace(path.resolve())

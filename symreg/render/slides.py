@@ -23,7 +23,7 @@ from symreg.render.blocks import (
 from symreg.show import plain_prose
 
 ROOM = 31.0  # em for a formula beside its number
-LINES = 15.0  # of text on a slide
+LINES = 15  # of text on a slide
 LETTERS = 82  # in a line
 ROWS = {"notation": 12, "checks": 8, "lecture": 7}
 ROW_HEIGHTS = {"notation": 1.0, "checks": 1.2, "lecture": 1.4}
@@ -39,23 +39,40 @@ class Slide:
 
 def slides(blocks: Iterable[Block], title: str) -> list[Slide]:
     """A slide without blocks only carries its heading into the contents."""
-    deck, used = [Slide(title)], 0.0
+    topics = [Slide(title)]
     for block in _divided(blocks):
-        last, needed = deck[-1], _height(block)
-        if isinstance(block, Heading):
-            numbered = Slide(block.title, opens=block)
-            deck.append(numbered if block.number else Slide(last.title, block.title))
-            used = 0.0
-        elif isinstance(block, Resumption):
-            deck.append(Slide(block.title))
-            used = 0.0
-        elif used and needed and used + needed > LINES:
-            deck.append(Slide(last.title, last.subtitle, [block]))
-            used = needed
-        elif not isinstance(block, Directives):
-            last.blocks.append(block)
-            used += needed
-    return deck
+        match block:
+            case Heading(number=""):
+                topics.append(Slide(topics[-1].title, block.title))
+            case Heading():
+                topics.append(Slide(block.title, opens=block))
+            case Resumption():
+                topics.append(Slide(block.title))
+            case _ if not isinstance(block, Directives):
+                topics[-1].blocks.append(block)
+    return [
+        replace(topic, blocks=share, opens=None if k else topic.opens)
+        for topic in topics
+        for k, share in enumerate(_shares(topic.blocks))
+    ]
+
+
+def _shares(blocks: list[Block]) -> list[list[Block]]:
+    """As few slides as will do, filled as evenly as they can be."""
+    heights = list(map(_height, blocks))
+
+    def packed(room: float) -> list[list[Block]]:
+        shares: list[list[Block]] = [[]]
+        used = 0.0
+        for block, height in zip(blocks, heights):
+            if used and used + height > room:
+                shares.append([])
+                used = 0.0
+            shares[-1].append(block)
+            used += height
+        return shares
+
+    return min(map(packed, range(LINES // 2, LINES + 1)), key=len)
 
 
 def _divided(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -115,4 +132,4 @@ def _lines(prose: str) -> int:
 
 def _formula(source: str) -> float:
     rows = breaking.aligned(source, ROOM).split(r"\\")
-    return 0.7 + sum(2.2 if re.search(r"\\(frac|sum|prod|int|lim)", row) else 1.1 for row in rows)
+    return 0.95 + sum(2.2 if re.search(r"\\(frac|sum|prod|int|lim)", row) else 1.1 for row in rows)

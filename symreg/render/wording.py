@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -98,8 +99,9 @@ def evidence(step: Step) -> str:
 
 
 def sentence(words: str) -> str:
-    """The words with a capital letter and a full stop."""
-    return words[:1].upper() + words[1:] + "." * (words[-1:] not in ".:?!")
+    """The words with a full stop, and a capital letter unless they start with a symbol."""
+    capitalised = re.sub(r"^[a-z](?=[a-z]+ )", lambda first: first[0].upper(), words)
+    return capitalised + "." * (words.rstrip('")')[-1:] not in ".:?!")
 
 
 def tally(records: Sequence[Record]) -> str:

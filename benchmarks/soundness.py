@@ -19,8 +19,8 @@ from symreg.prove import Proof, prove
 from symreg.sample import Counterexample, sample
 from symreg.show import latex
 from symreg.terms import Claim, Op, Term, build
-from symreg.terms.walk import rewrite, subterms
-from symreg.verdict.edits import STATEMENTS
+from symreg.terms.walk import subterms
+from symreg.verdict.edits import STATEMENTS, with_part
 
 SECONDS = 0.25
 HUNTING_SECONDS = 0.05
@@ -73,8 +73,7 @@ def _smaller(claim: Claim) -> Iterator[Claim]:
             letter = Term(Op.SYMBOL, (), f"z_{{{part.key % 100}}}", part.shape)
             inside = [x for x in part.args if x.shape == part.shape and x.op not in STATEMENTS]
             for new in (*inside, letter, build.zeros(part.shape)):
-                goal = rewrite(claim.goal, lambda x, old=part, new=new: new if x is old else x)
-                yield replace(claim, goal=goal)
+                yield replace(claim, goal=with_part(claim.goal, part, new))
 
 
 def _report(seed: int, claim: Claim, detail: object) -> str:

@@ -7,7 +7,7 @@ from random import Random
 from gmpy2 import mpq
 
 from symreg.sample.draw.point import Key, Recipe
-from symreg.sample.draw.settle import LINE, between, with_coordinate
+from symreg.sample.draw.repair import LINE, between
 from symreg.sample.evaluate.landmarks import landmarks
 from symreg.sample.evaluate.statements import SIGNS, parts, truth
 from symreg.sample.numbers import matrices
@@ -49,7 +49,7 @@ def _onto_landmarks(trial: Trial, attempt: Attempt, random: Random) -> None:
     k = random.randrange(len(form.cells))
 
     def evaluate(x: Number) -> None:
-        point.assign(key, with_coordinate(form, value, k, x))
+        point.assign(key, form.with_coordinate(k, value, x))
         for statement in (point.problem.goal, *point.problem.facts):
             with suppress(ArithmeticError, Rejected):
                 truth(point.root, statement)
@@ -60,7 +60,7 @@ def _onto_landmarks(trial: Trial, attempt: Attempt, random: Random) -> None:
     if not form.qualities.isdisjoint(("integer", "natural")):
         places = [mpq(round(x)) for x in places]
     for x in random.sample(places, min(len(places), MAX_PLACES)):
-        attempt(trial.varied({key: with_coordinate(form, value, k, x)}))
+        attempt(trial.varied({key: form.with_coordinate(k, value, x)}))
 
 
 def _margin(trial: Trial, relative: bool) -> Number | None:

@@ -8,7 +8,7 @@ from symreg.sample.draw.problem import Problem, opened, written_out
 from symreg.sample.evaluate.scope import Truth
 from symreg.sample.evaluate.statements import truth
 from symreg.sample.numbers.ball import precision
-from symreg.sample.search import Search
+from symreg.sample.search import OPENING, Search
 from symreg.sample.trial import BITS, Trial
 from symreg.sample.trouble import Exhausted, Rejected
 from symreg.terms import Claim, Term
@@ -19,7 +19,7 @@ STEPS_PER_GOAL = 10_000
 
 
 class _Collector(Search):
-    """Keeps the points of the quick pass, and stops at one that fails without shrinking it."""
+    """Keeps the first points, and stops at one that fails without shrinking it."""
 
     def __init__(self, problem: Problem, deadline: float) -> None:
         super().__init__(problem, 0, deadline)
@@ -27,7 +27,7 @@ class _Collector(Search):
 
     def attempt(self, recipe: Recipe, bits: int = BITS) -> Trial:
         trial = super().attempt(recipe, bits)
-        self.kept += [trial] * trial.admissible
+        self.kept += [trial] if trial.admissible and len(self.kept) < len(OPENING) else []
         return trial
 
     def confirmed(self, trial: Trial) -> Trial | None:
@@ -35,12 +35,12 @@ class _Collector(Search):
 
 
 class Screen:
-    def __init__(self, claim: Claim, deadline: float = inf) -> None:
+    def __init__(self, claim: Claim, deadline: float = inf, thorough: bool = False) -> None:
         whole = written_out(claim)
         self._facts = whole.facts
         self._expand = expander(conjuncts(*claim.facts, *claim.example))
         search = _Collector(Problem(*opened(whole.goal, whole.facts)), deadline)
-        failure = search.run(thorough=False)
+        failure = search.run(thorough)
         self._trials = [failure, *reversed(search.kept)] if failure else search.kept
         # Of the claim's own goal; None if no point decided it.
         self.holds = False if failure else bool(search.held) or None

@@ -25,6 +25,7 @@ from symreg.sample.shrink import shrunk
 from symreg.sample.trial import BITS, MAX_BITS, Trial, try_at
 from symreg.sample.trouble import Exhausted, NoValue, Undefined
 from symreg.terms import Op, Term
+from symreg.terms.term import SCOPE
 from symreg.terms.walk import subterms
 
 # The quick pass: a temper, and the values that the sizes take in turn.
@@ -43,14 +44,15 @@ SIZES = (1, 2, 2, 2, 3, 3, 3, 4, 4, 5)
 LARGE_SIZES = (6, 7, 9, 12)
 
 # The quick pass ends once this many points have held and this many steps are spent.
-ENOUGH = ((len(OPENING), 0), (4, 500), (3, 1200), (2, 3000), (1, 5000))
+ENOUGH = ((len(OPENING), 0), (4, 400), (3, 700), (2, 1000), (1, 2000))
 QUICK_STEPS, QUICK_TRIALS = 40_000, 40
 THOROUGH_STEPS, THOROUGH_TRIALS = 40_000, 300
 MAX_REPEATS = 60
+REORDERED = 0.3  # the share of hunted points whose unknowns are drawn in a random order
 DESPERATE = 4  # how many times as much may be spent while no point has held
 SHRINKING_STEPS, CONFIRMING_STEPS = 10_000, 200_000
 ORDINARY = (1e-4, 2000)  # the scales at which estimated errors are trusted to convict
-ESTIMATING = (Op.INTEGRAL, Op.LIMIT, Op.SUM, Op.PRODUCT, Op.EXPECTATION, Op.VARIANCE, Op.ARGMIN)
+ESTIMATING = {*SCOPE, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE} - {Op.DERIVATIVE, Op.FORALL}
 
 
 class Found(Exception):
@@ -84,12 +86,12 @@ class Search:
         for temper, sizes in cycle(OPENING):
             self.attempt(self._recipe(temper, sizes))
             done = any(self.held >= held and self.budget.steps >= steps for held, steps in ENOUGH)
-            if (
-                done
-                or self.seen == {()}
-                or self.trials >= (2 * len(OPENING) if self.held else QUICK_TRIALS)
-            ):
+            most = 2 * len(OPENING) if self.held else QUICK_TRIALS
+            if done or self._has_no_unknowns() or self.trials >= most:
                 return
+
+    def _has_no_unknowns(self) -> bool:
+        return self.seen == {()}
 
     def _hunt(self) -> None:
         self.budget.limit = THOROUGH_STEPS * DESPERATE
@@ -100,7 +102,7 @@ class Search:
             if trial.admissible and turn % 4 == 0 and not self.costly:
                 with precision(BITS), suppress(ArithmeticError, RecursionError):
                     hunt.around(trial, self.attempt, self.random)
-            if self.repeats > (MAX_REPEATS if self.seen != {()} else 0):
+            if self.repeats > (0 if self._has_no_unknowns() else MAX_REPEATS):
                 return
             allowance = 1 if self.held > 1 else DESPERATE
             if self.budget.steps > THOROUGH_STEPS * allowance or turn > THOROUGH_TRIALS:
@@ -124,11 +126,8 @@ class Search:
         }
         order, first = self.order, len(self.problem.sizes)
         # Which unknown is solved for decides which solutions can turn up, and whether any does.
-        if (
-            self.problem.direct
-            and self.trials > 2 * self.admissible + 1
-            or (thresholds and self.random.random() < 0.3)
-        ):
+        struggling = self.trials > 2 * self.admissible + 1
+        if struggling or (thresholds and self.random.random() < REORDERED):
             order = order[:first] + tuple(self.random.sample(order[first:], len(order) - first))
         return Recipe(self.random.getrandbits(30), temper, order, wishes, thresholds or ())
 
@@ -192,7 +191,7 @@ class Search:
         for part in subterms(*terms):
             if not part.free and all(inner.op in arithmetic for inner in subterms(part)):
                 with suppress(ArithmeticError), precision(BITS):
-                    value = root.value(part)
+                    root.value(part)
                 if type(value := root.known.get(part)) is mpq:
                     yield value
 

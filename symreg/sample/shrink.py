@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
 from gmpy2 import mpq
 
 from symreg.sample.draw.dice import SIMPLE
 from symreg.sample.draw.forms import Form
 from symreg.sample.draw.point import Key, Recipe
-from symreg.sample.draw.settle import with_coordinate
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Number, nearby_fraction
 from symreg.sample.numbers.matrices import Matrix
@@ -96,9 +96,11 @@ class _Shrinker:
     def _cell(self, key: Key, form: Form, k: int) -> None:
         value = self.best.point.values.get(key)
         if value and matrices.is_exact(value) and self.best.point.drawn[key][1] == form:
-            for x in _simpler(form.coordinates(value)[k]):
+            # A count that nothing is said of is meant to be at least 1.
+            lowest = ONE if key in self.problem.counters and not form.qualities else -inf
+            for x in (x for x in _simpler(form.coordinates(value)[k]) if x >= lowest):
                 if self.offer(
-                    self.best.varied({key: with_coordinate(form, value, k, x)}, firm=True)
+                    self.best.varied({key: form.with_coordinate(k, value, x)}, firm=True)
                 ):
                     return
 

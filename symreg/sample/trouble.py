@@ -21,6 +21,10 @@ class NotPolynomial(Unsure):
     """An indeterminate met something other than + and ×."""
 
 
+class Circular(Unsure):
+    """A member of a family was needed in order to draw one that it depends on."""
+
+
 class Exhausted(Exception):
     """The whole search has used up its steps or its time."""
 

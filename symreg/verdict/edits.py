@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import chain, combinations
 
 from symreg.errors import InputError
@@ -218,23 +219,15 @@ SLIPS: tuple[Slip, ...] = (
 
 
 # Most other edits would mend an inequality merely by making it slack.
-SLIPS_IN_A_BOUND: tuple[Slip, ...] = (_transposes, _orders, _numbers, _factors)
+SLIPS_IN_A_BOUND: tuple[Slip, ...] = (_transposes, _orders, _factors)
+RECURRING: tuple[Slip, ...] = (_transposes, _signs, _orders, _dropped, _factors, _powers)
 
 
 def _applied(
     slip: Slip, term: Term, parent: Term | None, letters: Sequence[Term]
 ) -> Iterator[Edit]:
-    binds = term.op in SCOPE
     inner = [*letters, term.args[0]] if term.op in (Op.SUM, Op.PRODUCT) else letters
-    for k in reversed(range(binds, len(term.args))):
-        if (
-            term.op is Op.ORDER
-            and k == 0
-            or (term.op is Op.DERIVATIVE and term.args[k] is term.args[0] and k == 2)
-        ):
-            continue
-        if term.op is Op.ENTRY and k and term.args[0].shape[k - 1] is ONE:
-            continue
+    for k in filter(partial(_is_written, term), reversed(range(len(term.args)))):
         for edit in _applied(slip, term.args[k], term, inner if k == 1 else letters):
             whole = _replaced(term, k, edit.whole)
             if term.op not in STATEMENTS and edit.new is edit.whole and _needs_context(term, edit):
@@ -245,6 +238,15 @@ def _applied(
         for new in slip(Place(term, parent, letters)):
             if new is not term and new.shape == term.shape:
                 yield Edit(new, term, new)
+
+
+def _is_written(term: Term, k: int) -> bool:
+    """Whether an argument is an expression that the author wrote, and not a name or implied."""
+    if term.op is Op.ENTRY:
+        return k == 0 or term.args[0].shape[k - 1] is not ONE
+    if term.op is Op.DERIVATIVE and k == 2:
+        return term.args[2] is not term.args[0]
+    return k > 0 or not (term.op in SCOPE or term.op is Op.ORDER)
 
 
 def _replaced(term: Term, k: int, part: Term) -> Term:
@@ -288,15 +290,17 @@ def _repeated_edits(term: Term, letters: Sequence[Term]) -> Iterator[Edit]:
                 yield Edit(with_args(term, sides), edit.old, edit.new)
         return
     uses = Counter(part for whole in subterms(term) for part in whole.args)
-    for old in (part for part, count in uses.items() if count > 1 and part.op not in STATEMENTS):
-        bound = any(whole.op in SCOPE and whole.args[0] is old for whole in subterms(term))
-        for slip in (
-            (_transposes, _signs, _orders, _dropped, _factors, _powers) if not bound else ()
-        ):
-            for new in slip(Place(old, None, letters)):
+    bound = {whole.args[0] for whole in subterms(term) if whole.op in SCOPE}
+    for old, count in uses.items():
+        if count > 1 and old.op not in STATEMENTS and old not in bound:
+            for new in (new for slip in RECURRING for new in slip(Place(old, None, letters))):
                 if new.shape == old.shape:
-                    whole = rewrite(term, lambda x, old=old, new=new: new if x is old else x)  # type: ignore[misc]
+                    whole = with_part(term, old, new)
                     yield Edit(whole, term, whole)
+
+
+def with_part(term: Term, old: Term, new: Term) -> Term:
+    return rewrite(term, lambda part: new if part is old else part)
 
 
 def edits(term: Term, letters: Sequence[Term] | None = None) -> Iterator[Term]:

@@ -70,7 +70,7 @@ def likely_edits(
 ) -> Iterator[Edit]:
     """The edits after which the goal holds at the sampled points, the likeliest first."""
     deadline = time.monotonic() + seconds
-    screen = Screen(claim, deadline)
+    screen = Screen(claim, deadline, thorough=True)
     letters = list(dict.fromkeys([*size_symbols(claim.goal), *symbols(claim.goal)]))
     for edit in islice(single_edits(claim.goal, letters[:MAX_LETTERS], slips), MAX_EDITS):
         if time.monotonic() > deadline:

@@ -49,6 +49,11 @@ class Form:
             a[i][j] = x
         return a
 
+    def with_coordinate(self, k: int, a: Matrix, x: Number) -> Matrix:
+        coordinates = self.coordinates(a)
+        coordinates[k] = x
+        return self.matrix(coordinates)
+
     def draw(self, dice: Dice, supply: Supply) -> Matrix:
         n, qualities = self.rows, self.qualities
         if not qualities:

@@ -15,7 +15,8 @@ from symreg.sample.draw.clauses import Clause
 from symreg.sample.draw.declarations import AVERAGES, carrier, law_pattern
 from symreg.sample.draw.dice import SIMPLE
 from symreg.sample.draw.forms import Form
-from symreg.sample.draw.settle import Demand, Settler, Unknown, equation_gaps
+from symreg.sample.draw.settle import settle
+from symreg.sample.draw.unknown import Demand, Unknown, equation_gaps
 from symreg.sample.evaluate import chance
 from symreg.sample.evaluate.chance import Named, Outcome, weighted_sum
 from symreg.sample.evaluate.convergence import Vector
@@ -179,9 +180,8 @@ class Model:
             outcome.known.update({subject: value[0][0] for _, subject in about})
             return [Demand(outcome, statement, subject) for statement, subject in about]
 
-        temper = point.dice.next_temper()
-        settlers = (Settler(Unknown(point, Form(1, 1), place), point.dice) for _ in range(count))
-        return [settler.settle(None, temper)[0][0][0] for settler in settlers]
+        unknown, temper = Unknown(point, Form(1, 1), place), point.dice.next_temper()
+        return [settle(unknown, temper)[0][0][0] for _ in range(count)]
 
     def _facts_about(self, name: str) -> list[tuple[Term, Term]]:
         found = []

@@ -16,7 +16,8 @@ from symreg.sample.draw.dice import Dice
 from symreg.sample.draw.forms import Form
 from symreg.sample.draw.model import Model
 from symreg.sample.draw.problem import Problem
-from symreg.sample.draw.settle import Circular, Demand, Settler, Unknown
+from symreg.sample.draw.settle import settle
+from symreg.sample.draw.unknown import Demand, Unknown
 from symreg.sample.evaluate.scope import FORMAL_EFFORT, Scope, Truth, Value, as_value
 from symreg.sample.evaluate.statements import truth
 from symreg.sample.numbers import matrices
@@ -24,7 +25,7 @@ from symreg.sample.numbers.ball import ZERO, Ball, Number
 from symreg.sample.numbers.formal import Polynomial
 from symreg.sample.numbers.functions import bits, estimate
 from symreg.sample.numbers.matrices import Matrix, folded
-from symreg.sample.trouble import Rejected, Unsure
+from symreg.sample.trouble import Circular, Rejected, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.walk import conjuncts
 
@@ -188,9 +189,7 @@ class Point:
                 self.values[key] = wish
                 return wish
             unknown = Unknown(self, form, place, counter or term in self.problem.sizes, draw)
-            value, found = Settler(unknown, self.dice).settle(
-                wish, self.dice.next_temper(), self.recipe.firm
-            )
+            value, found = settle(unknown, self.dice.next_temper(), wish, self.recipe.firm)
         except BaseException:
             self.values.pop(key, None)
             raise
@@ -222,19 +221,14 @@ class Point:
             return [Demand(inner, statement, variable) for statement in conjuncts(domain)]
 
         form = self._form(variable, [Demand(scope, s, variable) for s in conjuncts(domain)])
-        found: list[Matrix] = []
-
-        def add(wish: Matrix | None, temper: str) -> None:
-            settler = Settler(Unknown(self, form, place), self.dice)
-            found.append(settler.settle(wish, temper, firm=True)[0])
-
+        unknown, found = Unknown(self, form, place), []
         watcher, self.watcher = self.watcher, None
         for wish in self._near_unknowns(variable):
             with suppress(Rejected):
-                add(wish, "plain")
+                found.append(settle(unknown, "plain", wish, firm=True)[0])
         with suppress(Rejected):
             for temper in PROBES:
-                add(None, temper)
+                found.append(settle(unknown, temper)[0])
         self.watcher = watcher
         return [as_value(variable, value) for value in found]
 

@@ -250,7 +250,7 @@ def _extremum(scope: Scope, term: Term) -> Value:
 
 def _beyond_values(scope: Scope, relation: Term) -> Truth | None:
     """Judges a claim about an extremum that has no value here, by looking for a rival point."""
-    if not any(side.op in DIRECTION for side in relation.args):
+    if relation.args[0].op not in DIRECTION and relation.args[1].op not in DIRECTION:
         return None
     try:
         left, right = map(scope.extended, relation.args)

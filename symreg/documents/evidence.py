@@ -26,7 +26,7 @@ from symreg.documents.links import EQUALS, ORDERS, Passage
 from symreg.documents.report import FLAGS, Outcome, given, unchecked
 from symreg.read import names, parse
 from symreg.show import plain, text
-from symreg.terms import Claim, Op, Term
+from symreg.terms import Claim, Op, Term, build
 from symreg.terms.walk import contains, subterms
 from symreg.verdict.edits import Edit
 from symreg.verdict.status import Status
@@ -146,24 +146,28 @@ class Suspect:
         return differ_once(left, right)
 
     def _repairs(self) -> Iterator[Edit]:
-        """The single edits that make the link hold, and that nothing missed could explain."""
-        old, wanted = self.claim.goal, quantities(self.goal)
         for edit in islice(likely_edits(self.claim, SECONDS), MAX_REPAIRS):
-            # An edit that drops a symbol only shows that the symbol may have a value.
-            keeps_symbols = (
-                atoms(replace(self.attempt.plain, goal=edit.whole).expanded.goal) >= wanted
-            )
-            if not keeps_symbols or (self.restated and self._rescales(edit)):
-                continue
-            if _is_far_fetched(old, edit.whole):
-                continue
-            drops_term = edit.whole.size < old.size - 2 and _SMALL.search(self.link.latex)
-            involved = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
-            if differ_in_numbers(old, edit.whole) or not (
-                drops_term or self._doubt(involved, True)
-            ):
-                if holds(replace(self.claim, goal=edit.whole)):
-                    yield edit
+            if self._is_telling(edit) and holds(replace(self.claim, goal=edit.whole)):
+                yield edit
+
+    def _is_telling(self, edit: Edit) -> bool:
+        """Whether nothing that was missed could explain why this edit makes the link hold."""
+        old, new = self.claim.goal, edit.whole
+        # An edit that drops a symbol only shows that the symbol may have a value.
+        if not atoms(replace(self.attempt.plain, goal=new).expanded.goal) >= quantities(self.goal):
+            return False
+        if _is_far_fetched(old, new) or (self.restated and self._rescales(edit)):
+            return False
+        if self.left and self.right and self._vanishes(new.args[0]):
+            return False
+        if differ_in_numbers(old, new):
+            return True
+        drops_small_term = new.size < old.size - 2 and _SMALL.search(self.link.latex)
+        involved = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
+        return not drops_small_term and not self._doubt(involved, structural_only=True)
+
+    def _vanishes(self, side: Term) -> bool:
+        return bool(holds(replace(self.claim, goal=build.equal(side, build.ZERO))))
 
     def _rescales(self, edit: Edit) -> bool:
         """Whether the edit multiplies a whole side, as when a loss gains a ½ or changes sign."""
@@ -221,7 +225,7 @@ class Suspect:
         if not same or not is_step or re.search(r"\d\.\d", self.link.latex):
             return False
         is_marked = any(re.search(r"hat|bar|tilde|[*']", name) for name in self.left)
-        if is_marked or contains(self.goal, Op.APPLY, *_MOMENTS, *_EXTREMA):
+        if is_marked or contains(self.goal, Op.APPLY, Op.CASES, *_MOMENTS, *_EXTREMA):
             return False
         plain_scalars = all(p.is_scalar and p.op is not Op.MEMBER for p in subterms(self.goal))
         if plain_scalars and len(self.left) == 1 and not self.attempt.unused:
@@ -246,7 +250,7 @@ class Suspect:
 
 
 def _is_far_fetched(old: Term, new: Term) -> bool:
-    """Whether an edit drops a derivative, or does more to an index than shift it."""
+    """Whether an edit drops a derivative or a case, or does more to an index than shift it."""
 
     def oddities(term: Term) -> int:
         parts = list(subterms(term))
@@ -254,6 +258,7 @@ def _is_far_fetched(old: Term, new: Term) -> bool:
             i for p in parts if p.op in (Op.MEMBER, Op.ENTRY) for i in p.args[p.op is Op.ENTRY :]
         ]
         odd = [index for index in indices if index.op not in (Op.SYMBOL, Op.NUMBER, Op.ADD)]
+        odd += [p for p in parts if p.op is Op.CASES and len(set(p.args[::2])) == 1]
         return len(odd) - sum(part.op is Op.DERIVATIVE for part in parts)
 
     return oddities(new) > oddities(old)

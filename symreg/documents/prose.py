@@ -109,6 +109,11 @@ def declarations(text: str) -> Iterator[Declaration]:
             leads = found.start("subjects") == found.start()
             if leads and _OBJECT_OF.search(text[max(0, found.start() - 60) : found.start()]):
                 continue
+            if not leads and re.match(
+                rf" (?:{_VERB}|has|have|an?)\b", text[found.end("subjects") :]
+            ):
+                if text[: found.start("subjects")].endswith(", "):
+                    continue  # the symbol starts a clause of its own
             parts = {key: restored(part) for key, part in found.groupdict().items()}
             listed = re.findall(r"\$([^$]*)\$", parts["subjects"])
             if noun := parts.get("noun"):

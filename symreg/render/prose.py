@@ -8,7 +8,7 @@ from math_core import LatexError, LatexToMathML
 
 from symreg.render.blocks import Bullets, Display, Paragraph
 from symreg.show import renamed
-from symreg.show.source import INLINE_MATHS
+from symreg.show.source import INLINE_MATHS, too_deep
 
 # They would reach beyond their formula in a LaTeX document.
 _DEFINITIONS = re.compile(r"\\([gex]?def|let|(re)?newcommand|providecommand)(?![A-Za-z])")
@@ -49,7 +49,7 @@ def with_names(text: str, names: Mapping[str, str]) -> str:
 @lru_cache(maxsize=8192)
 def mathml(source: str, display: bool = False) -> str | None:
     """The formula as MathML, or None if it is not one."""
-    if _DEFINITIONS.search(source):
+    if _DEFINITIONS.search(source) or too_deep(source):
         return None
     try:
         return _converter().convert_with_local_state(source, displaystyle=display)

@@ -2,12 +2,22 @@
 
 import re
 from collections.abc import Mapping
+from itertools import accumulate
 
 # A command whose argument is a word is one token with it, so its letters are never symbols.
 WORDED = r"text|textrm|mathrm|mathbb|operatorname\*?|begin|end"
 TOKEN = re.compile(rf"\\(?:{WORDED})\{{[^{{}}]*\}}|\\[A-Za-z]+|\\.|[0-9]+(?:\.[0-9]+)?|\S")
 # Pandoc's rule, which leaves "$5 or $6" alone: no space inside either dollar, no digit after.
 INLINE_MATHS = re.compile(r"(?<!\\)\$(?=\S)([^$]*[^\s$\\])\$(?!\d)")
+MAX_NESTING = 100
+_OPENS = re.compile(r"[{(\[]|\\(left|l[vV]ert|lfloor|lceil|langle)$|\\begin")
+_CLOSES = re.compile(r"[})\]]|\\(right|r[vV]ert|rfloor|rceil|rangle)$|\\end")
+
+
+def too_deep(source: str) -> bool:
+    """Whether it nests far beyond any real formula, so that typesetting could exhaust the stack."""
+    steps = (bool(_OPENS.match(t)) - bool(_CLOSES.match(t)) for t in TOKEN.findall(source))
+    return any(depth > MAX_NESTING for depth in accumulate(steps))
 
 
 def renamed(source: str, names: Mapping[str, str]) -> str:

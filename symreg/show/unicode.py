@@ -74,8 +74,11 @@ def plain(source: str) -> str:
     source = re.sub(r"\\(left|right)\.|&(?=\s*(\\text|=))", "~", source)
     tokens = deque(token for token in TOKEN.findall(source) if not _SILENT.fullmatch(token))
     atoms = []
-    while tokens:
-        atoms += _group(tokens)
+    try:
+        while tokens:
+            atoms += _group(tokens)
+    except RecursionError:
+        return source
     return _joined(atoms)
 
 

@@ -3,9 +3,10 @@ import subprocess
 
 import pytest
 
-from symreg.render import tex
+from symreg.render import html, tex
 from symreg.render.breaking import aligned, split, width
 from symreg.render.prose import mathml
+from symreg.show import plain
 
 LONG_SUM = " + ".join(rf"\frac{{a_{{{k}}}}}{{b}}" for k in range(30))
 FORMULAS = [
@@ -62,3 +63,9 @@ def test_widths_are_close_to_those_that_tex_finds(tmp_path):
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     measured = [float(points) / 10 for points in re.findall(r"WIDE ([\d.]+)pt", log)]
     assert list(map(width, FORMULAS)) == pytest.approx(measured, rel=0.12)
+
+
+@pytest.mark.parametrize("opening", ["(", "x^{", r"\frac{1}{"])
+def test_absurd_nesting_is_shown_as_its_source(opening):
+    source = opening * 5000 + "x" + "}" * 5000
+    assert "<code>" in html.display(source) and "x" in plain(source)

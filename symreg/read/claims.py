@@ -7,9 +7,8 @@ from dataclasses import replace
 from symreg.read import names
 from symreg.read.display import parse
 from symreg.read.reading import Reader, Reading
-from symreg.read.scope import Scope, listed, stems_in
-from symreg.read.structure.binders import EXTREMA
-from symreg.read.syntax import FormulaError, Node, joined, walk
+from symreg.read.scope import Scope, listed
+from symreg.read.syntax import FormulaError, Node, joined
 from symreg.terms import Claim, Term
 from symreg.terms.sizes import describe
 from symreg.terms.walk import substitute, symbols
@@ -56,7 +55,6 @@ def _lifted(tree: Node, scope: Scope) -> Node:
         return tree
     for condition in conditions:
         if condition.kind not in ("name", "list"):
-            _refuse_constraint(tree, condition)
             scope.add_tree(condition)
     return _lifted(tree, scope)
 
@@ -71,14 +69,3 @@ def _is_bound(tree: Node) -> bool:
         return False
     subjects = [item for side in tree.args for item in listed(side) if item.kind != "number"]
     return "in" in tree.data or all(item.kind in ("name", "abs") for item in subjects)
-
-
-def _refuse_constraint(claim: Node, condition: Node) -> None:
-    """A condition on the variable of a min is no assumption about the whole claim."""
-    variables = {
-        node.args[1].data
-        for node in walk(claim)
-        if node.kind == "sub" and node.args[0].is_a("operator", *EXTREMA)
-    }
-    if variables & stems_in(condition) and not condition.is_a("chain", ("in",)):
-        raise FormulaError("put this constraint under the min or max", condition.at)

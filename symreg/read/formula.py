@@ -101,6 +101,12 @@ def head_of(node: Node) -> Head | None:
     if len(front) > 1 or not names.is_symbol(front[0]) or last.kind != "group":
         return None
     arguments = [argument for item in last.args if (argument := _parameter(item))]
+    if (
+        len(last.args) == 2
+        and last.args[1].kind == "run"
+        and last.args[1].args[0].data in ("f", "h")
+    ):
+        arguments += last.args[1].args[:1] * (head_of(last.args[1]) is not None)  # L(y, f(x))
     spellings = set(map(_parameter_name, arguments))
     is_moment = names.letter(names.stem(front[0])) in "EP" and (
         last.data[0] == "[" or all(names.is_capital(name) for name in spellings)

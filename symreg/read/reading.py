@@ -11,6 +11,7 @@ from symreg.read import names
 from symreg.read.choices import Choice, Doubt, Picks
 from symreg.read.formula import Formula
 from symreg.read.inference.kinds import S
+from symreg.read.inference.unify import is_open
 from symreg.read.meaning import RULES, implied
 from symreg.read.meaning.assumptions import assumed
 from symreg.read.meaning.context import Clash, Context, Findings
@@ -40,6 +41,11 @@ class Reading:
     @property
     def claim(self) -> Claim:
         return Claim(build.all_of(*self.terms), self.facts)
+
+    def has_the_shapes_of(self, other: Reading) -> bool:
+        """Whether both take each undeclared symbol for the same kind of thing."""
+        guesses = (choice for choice in self.choices if choice.doubt is Doubt.SHAPE)
+        return all(other.choices.get(guess) in (None, self.choices[guess]) for guess in guesses)
 
 
 class Reader:
@@ -142,7 +148,7 @@ class Reader:
             if not context.sizes.unsettled:
                 break
             taken = context.usage.occurrences.keys() | context.usage.sizes
-            context.sizes.settle(_size_letters(context), taken)
+            context.sizes.settle(_size_letters(context, terms), taken)
             context.found = Findings()
         unsaid = implied.facts(context, terms)
         found = context.found
@@ -176,21 +182,18 @@ def _is_reached(context: Context, statement: Statement) -> bool:
     return any(names.folded(subject) in stems for subject in statement.subjects)
 
 
-def _size_letters(context: Context) -> list[Term]:
+def _size_letters(context: Context, terms: list[Term]) -> list[Term]:
     """The letter in the formula that may be a size which nothing else has fixed, as in 1/n Σᵢ."""
-    usage, scope = context.usage, context.scope
-    taken = {x.data for x in (*context.sizes.fixed(), *context.found.counts)} | usage.counters
+    usage, found = context.usage, context.found
+    taken = {x.data for x in (*context.sizes.fixed(), *found.counts, *size_symbols(*terms))}
     below = {node.args[1].data for node in walk(*context.trees) if node.kind == "frac"}
-    letters = [x for x in "nNmMkKTdDp" if x in below] + [*"nNdD"]
+    only_constants = all(guess.is_scalar for guess in found.guessed.values())
+    letters = [x for x in "nNmMkKTdDp" if x in below] + [*"nNdD", *"mMkp" * only_constants]
     for letter in letters:
-        said = [s.tree for s in scope.about([letter]) if letter in s.subjects]
+        said = [s.tree for s in context.scope.about([letter]) if letter in s.subjects]
         whole = all(tree.kind == "chain" and tree.args[1].data == r"\mathbb{N}" for tree in said)
-        if (
-            letter in usage.bare
-            and letter not in taken | usage.sizes
-            and whole
-            and context.found.guessed.get(letter, ONE).is_scalar
-        ):
+        spare = letter in usage.bare and letter not in taken | usage.counters
+        if spare and whole and found.guessed.get(letter, ONE).is_scalar:
             return [build.symbol(letter)]
     return []
 
@@ -227,6 +230,9 @@ def _guesses(term: Term, found: Findings) -> Iterator[Term]:
 
 def _is_certain(clash: Clash, context: Context) -> bool:
     """Whether the shapes that clash follow from what was declared. A coefficient is no matter."""
+    sides = [side for operand in clash.culprits for side in operand.shape if side.args]
+    if any(is_open(letter) for side in sides for letter in side.free):
+        return False  # the search for sizes such as that of I in I ⊗ A is not complete
     return bool(clash.operands) and all(
         guess.is_scalar and guess.op is not Op.APPLY and not operand.is_scalar
         for operand in clash.culprits

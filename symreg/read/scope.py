@@ -23,6 +23,7 @@ class Declaration(NamedTuple):
 
     sizes: tuple[Node | None, ...]
     origin: int = 1  # the number of the first entry
+    general: bool = True  # false where a family has its shape from one member, such as w_0
 
 
 class Statement(NamedTuple):
@@ -135,6 +136,8 @@ class Scope:
                 else:
                     self.shapes[head.name] = listing
                 return None
+            if head and head.kind == "function" and _is_moment(head, inner.args[1]):
+                head = None
             if head and override and not self.is_circular(head, inner.args[1]):
                 self.undefine(head.name)
             if head and (head.name in self.definitions or self.is_circular(head, inner.args[1])):
@@ -177,8 +180,11 @@ class Scope:
             self.forget(name)
         if not old or override or None in old.sizes:
             self.shapes[name] = shape
-        if symbol.kind == "index" and (override or names.key(symbol) not in self.shapes):
-            self.shapes[names.key(symbol)] = shape
+        if symbol.kind == "index":
+            general = not all(index.kind == "number" for index in symbol.args[1:])
+            family = self.shapes.get(names.key(symbol))
+            if override or not family or (general and not family.general):
+                self.shapes[names.key(symbol)] = shape._replace(general=general)
 
     def _sign(self, tree: Node) -> None:
         subject, domain, values = tree.args
@@ -268,6 +274,14 @@ def _parts(tree: Node) -> Iterator[Node]:
         yield from [tree] if whole else (tree.on([item, tree.args[1]]) for item in items)
     else:
         yield tree
+
+
+def _is_moment(head: Head, body: Node) -> bool:
+    """E(ε) = 0 states an expectation, while E(w) = ‖Xw - y‖² defines a function."""
+    used = set(map(names.folded, stems_in(body)))
+    unused = used.isdisjoint(map(names.folded, head.parameters))
+    weights = any(names.letter(name) in ("w", r"\theta") for name in head.parameters)
+    return head.name in ("E", "V") and unused and not weights
 
 
 def _only_ranges(head: Head, ranges: tuple[Node, ...]) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import islice
 
 from symreg.errors import InputError, ShapeError
 from symreg.read import Doubt, FormulaError, Misfit, Reader, Reading, claim_reader, facts_about
@@ -46,7 +47,8 @@ def _doubt(reader: Reader, reading: Reading) -> str | None:
     if unknown := sorted(filter(reader.may_mean_more, reading.unspecified)):
         listed = ", ".join(f"${name}$" for name in unknown)
         return f"it fails for an arbitrary {listed}; define it in an assumption"
-    for other, _ in zip(reader.others(reading, Doubt.GROUPING), range(MAX_OTHER_READINGS)):
+    others = reader.others(reading, Doubt.GROUPING, Doubt.CONVENTION)
+    for other in islice(filter(reading.has_the_shapes_of, others), MAX_OTHER_READINGS):
         if judge(other.claim).status in (Status.PROVED, Status.TESTED):
             changes = "; ".join(note for note in other.notes if note not in reading.notes)
             return f"it is ambiguous: it fails as read, but holds if {changes}"

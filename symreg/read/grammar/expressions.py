@@ -70,8 +70,8 @@ class _Cursor:
             cause = qualities.unknown_word(token.text)
         elif token.kind == "unknown" and re.fullmatch(r"\\[A-Za-z]+", token.text):
             cause = f"unknown command {token.text}"
-        elif token.kind == "unknown" and token.text in ("{", ""):
-            cause = "this brace is never closed" if token.text else "an argument is missing"
+        elif token.kind == "unknown" and not token.text:
+            cause = "an argument is missing"
         elif token.kind == "stop":
             cause = f"the formula ends where {wanted} should follow"
         else:

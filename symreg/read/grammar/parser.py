@@ -7,11 +7,7 @@ where and forall.
 from symreg.read import names
 from symreg.read.grammar.expressions import STARTS, Expressions
 from symreg.read.grammar.tokens import Token
-from symreg.read.syntax import (
-    Node,
-    joined,
-    spanning,
-)
+from symreg.read.syntax import FormulaError, Node, Place, joined, spanning
 from symreg.read.vocabulary import qualities
 from symreg.read.vocabulary.spellings import CLOSING, OPENING, SPACES
 
@@ -21,6 +17,8 @@ _FILLERS = ("all", "any", "every", "each", "that")
 
 def parse_tokens(source: str, tokens: list[Token], is_set: bool = False) -> Node:
     """`is_set` says that the tokens follow ∈, or are the values in i = 1, ..., n."""
+    if brace := next((t for t in tokens if t.kind == "unknown" and t.text == "{"), None):
+        raise FormulaError("this brace is never closed", Place(source, brace.start, brace.end))
     parser = _Statements(source, [token for token in tokens if token.kind != "wrap"])
     if is_set:
         parser.name_space()
@@ -228,8 +226,11 @@ class _Statements(Expressions):
     def values(self, first: Node) -> Node:
         """The set in i = 1, ..., n."""
         items = [first]
-        while (len(items) < 2 or items[-2].kind != "dots") and self.peek(1).kind in STARTS:
-            if not self.accept(",") and items[-1].kind != "dots":
+        while self.kind == "," and self.peek(1).kind in STARTS:
+            if len(items) > 1 and items[-2].kind == "dots":
                 break
+            self.take()
+            items.append(self.atom() if self.kind == "dots" else self.sum())
+        if items[-1].kind == "dots" and self.kind in STARTS:
             items.append(self.sum())
         return spanning("group", items, "SS" + "," * (len(items) - 1))

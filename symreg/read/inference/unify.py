@@ -51,18 +51,23 @@ class Sizes:
             if is_open(this) and this not in other.free:
                 self._values[this] = other
                 return True
-        return self._unify_compound(a, b) or self._unify_compound(b, a)
+        return self._unify_compound(a, b)
 
     def _unify_compound(self, a: Term, b: Term) -> bool:
         """Sizes such as ?·n and mn, from Kronecker products and blocks."""
-        unknowns = [part for part in symbols(a) if is_open(part) and part not in b.free]
-        candidates = symbols(b) + [build.number(k) for k in (2, 3, 4)]
-        trials = islice(product(candidates, repeat=len(unknowns)), 200)
-        for values in trials if unknowns else ():
-            trial = dict(zip(unknowns, values))
-            if size(substitute(a, trial)) is b:
-                self._values |= trial
-                return True
+        opens = [part for part in symbols(a, b) if is_open(part)]
+        known = [part for part in symbols(b, a) if not is_open(part)]
+        small = [build.number(k) for k in (2, 3, 4)]
+        for unknowns, candidates in (
+            ([x for x in opens if x not in b.free], symbols(b) + small),
+            ([x for x in opens if x not in a.free], symbols(a) + small),
+            (opens, known + small),
+        ):
+            trials = islice(product(candidates, repeat=len(unknowns)), 200)
+            for trial in (dict(zip(unknowns, values)) for values in trials):
+                if size(substitute(a, trial)) is size(substitute(b, trial)):
+                    self._values |= trial
+                    return True
         return False
 
     def suggest(self, a: Term, b: Term) -> None:

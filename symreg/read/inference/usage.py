@@ -33,6 +33,7 @@ class Usage:
         self.averages: set[str] = set()  # the subscripts of expectations
         self.unbounded = False  # whether some sum leaves its last value unsaid
         self.transposes = False  # whether a transpose is written other than with a plain T
+        self.entrywise = False  # whether anything suggests working entry by entry
         self.factors: set[Node] = set()
         self._differentiated: list[Node] = []
         for tree in (*goals, *assumptions):
@@ -60,6 +61,8 @@ class Usage:
             return self._indexed(node, starts)
         if kind == "product":
             self.factors.update(parts)
+        elif kind == "infixed" or (kind == "apply" and node.data[0] in ("sign", "max", "diag")):
+            self.entrywise = True
         elif kind == "transpose":
             self.transposes = True
         elif kind == "sup" and parts[1].is_a("name", "T"):

@@ -1,5 +1,6 @@
 """The meaning of sums, products, fractions and cases."""
 
+from symreg.errors import InputError
 from symreg.read.choices import Doubt
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.meaning.indices import entrywise
@@ -10,6 +11,7 @@ from symreg.terms.build import ZERO
 
 def spread_over(context: Context, terms: list[Term], always: bool = False) -> list[Term]:
     """The terms of a sum or a relation, with a scalar repeated where it meets an array."""
+    terms = _repeat_rows(context, terms) if not always else terms
     terms = context.alike(terms)
     array = next((term for term in terms if not term.is_scalar), None)
     scalars = [term for term in terms if term.is_scalar and term is not ZERO]
@@ -24,6 +26,23 @@ def spread_over(context: Context, terms: list[Term], always: bool = False) -> li
         return terms
     ones = build.ones(array.shape)
     return [(ones if t is ONE else build.mul(t, ones)) if t in scalars else t for t in terms]
+
+
+def _repeat_rows(context: Context, terms: list[Term]) -> list[Term]:
+    """The b of XW + b, as array libraries have it."""
+    matrix = next((term for term in terms if ONE not in term.shape), None)
+    if matrix is None or not any(term.is_vector for term in terms):
+        return terms
+    options = "repeated for each row or column", "a misfit"
+    if not context.choices.prefers("a vector beside a matrix", *options, Doubt.LENIENT, False):
+        return terms
+
+    def repeated(vector: Term) -> Term:
+        if vector.rows is ONE:
+            return build.mul(build.ones((matrix.rows, ONE)), vector)
+        return build.mul(vector, build.ones((ONE, matrix.columns)))
+
+    return [repeated(term) if term.is_vector else term for term in terms]
 
 
 def _doubt(usual: bool) -> Doubt:
@@ -102,6 +121,8 @@ def _infixed(context: Context, node: Node) -> Term:
             result = build.kronecker(result, term)
         elif r"\circ" in node.at.text and result.is_scalar and term.is_scalar:
             raise FormulaError("write a composition of functions as f(g(x))", node.at)
+        elif result.is_scalar != term.is_scalar and node.data == "⊙":
+            raise InputError("⊙ needs an array on both sides")
         elif result.is_scalar or term.is_scalar:
             result = build.mul(result, term) if node.data == "⊙" else _divide(context, result, term)
         else:

@@ -59,7 +59,7 @@ def assumed(context: Context, statement: Statement) -> None:
         subject = context.term(tree.args[0]) if head else None
         if statement.tree not in found.facts:
             fact = _whole_definition(context, tree, subject) if subject else None
-            found.facts[statement.tree] = fact or _quantified(context, tree)
+            found.facts[statement.tree] = fact or quantified(context, tree)
 
     in_goal, found.reaches = found.reaches, {}
     context.blaming(context.grouped(statement), assume)
@@ -86,11 +86,14 @@ def _is_one_index(context: Context, index: Term, tree: Node) -> bool:
     return fixed and context.scope.is_declared(name)
 
 
-def _quantified(context: Context, tree: Node) -> Term:
+def quantified(context: Context, tree: Node) -> Term:
+    """An assumption, for all values of its free indices."""
+    outer, context.found.reaches = context.found.reaches, {}
     said = context.statement(tree)
     for index in reversed(list(context.found.reaches)):
         if index in said.free and not _is_one_index(context, index, tree):
             said = build.for_all(index, said, _implied_range(context, index))
+    context.found.reaches = outer
     return said
 
 

@@ -1,5 +1,7 @@
 """The meaning of bars, norms, inner products, lists and matrices."""
 
+from collections.abc import Sequence
+
 from symreg.read import names
 from symreg.read.choices import Doubt
 from symreg.read.meaning.algebra import multiply
@@ -21,7 +23,9 @@ def _bars(context: Context, node: Node) -> Term:
     if inside.is_scalar:
         return build.function("abs", inside)
     options = ["its absolute values", "its length" if inside.is_vector else "its determinant"]
-    taken = context.choices.pick(f"${node.at.text}$", options, Doubt.CONVENTION, options[1])
+    usual = options[not (inside.is_vector and context.usage.entrywise)]
+    doubt = Doubt.GROUPING if inside.is_vector else Doubt.CONVENTION
+    taken = context.choices.pick(f"${node.at.text}$", options, doubt, usual)
     if taken == options[0]:
         return build.function("abs", inside)
     return build.norm(inside) if inside.is_vector else build.det(context.square(inside))
@@ -120,7 +124,7 @@ def arranged(context: Context, node: Node, upright: bool) -> Term:
     ]
     if len(cells) == 1:
         return cells[0]
-    return _blocks(context, [[cell] for cell in cells] if upright else [cells])
+    return _blocks(context, node, [[cell] for cell in cells] if upright else [cells])
 
 
 def _spread(context: Context, node: Node, upright: bool) -> Term:
@@ -148,16 +152,33 @@ def _grid(context: Context, node: Node) -> Term:
     if width in (1, len(node.args)):
         return arranged(context, node, upright=width == 1 and "&" not in node.at.text)
     cells = context.terms(node.args)
-    return _blocks(context, [cells[k : k + width] for k in range(0, len(cells), width)])
+    return _blocks(context, node, [cells[k : k + width] for k in range(0, len(cells), width)])
 
 
-def _blocks(context: Context, grid: list[list[Term]]) -> Term:
-    for axis, lines in enumerate([grid, [list(column) for column in zip(*grid)]]):
-        for line in lines:
-            sides = [cell.shape[axis] for cell in line if cell is not ZERO]
-            for side in sides[1:]:
-                context.sizes.unify(sides[0], side)
-    return build.block([[context.sizes.current(cell) for cell in row] for row in grid])
+def _blocks(context: Context, node: Node, grid: list[list[Term]]) -> Term:
+    heights = [_side(context, node, row, 0, k) for k, row in enumerate(grid)]
+    widths = [_side(context, node, column, 1, k) for k, column in enumerate(zip(*grid))]
+    return build.block(
+        [
+            [
+                context.sizes.current(build.zeros((height, width)) if cell is ZERO else cell)
+                for cell, width in zip(row, widths)
+            ]
+            for row, height in zip(grid, heights)
+        ]
+    )
+
+
+def _side(context: Context, node: Node, line: Sequence[Term], axis: int, place: int) -> Term:
+    """The height of a row of blocks, or the width of a column. Zeros alone do not tell it."""
+    sides = [cell.shape[axis] for cell in line if cell is not ZERO]
+    for side in sides[1:]:
+        context.sizes.unify(sides[0], side)
+    if sides:
+        return sides[0]
+    subject = f"a {('row', 'column')[axis]} of zeros in ${node.at.text}$"
+    is_thin = context.choices.prefers(subject, "a single one", "a block", Doubt.LAYOUT)
+    return ONE if is_thin else context.sizes.open((node, axis, place, context.path))
 
 
 RULES: dict[str, Rule] = {

@@ -7,14 +7,16 @@ from symreg.read import names
 from symreg.read.choices import Doubt
 from symreg.read.grammar.marks import is_index_letter
 from symreg.read.meaning import symbols
+from symreg.read.meaning.assumptions import quantified
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.meaning.functions import Function
 from symreg.read.meaning.indices import count
+from symreg.read.meaning.statements import all_of
 from symreg.read.structure.binders import free_names
 from symreg.read.syntax import FormulaError, Node, unwrapped, walk
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import TRUE, ZERO
-from symreg.terms.walk import contains, fresh, rewrite, substitute, subterms
+from symreg.terms.walk import conjuncts, contains, fresh, rewrite, substitute, subterms
 from symreg.terms.walk import symbols as symbols_in
 
 _USUAL_VARIABLES = (("w", r"\theta", r"\beta"), ("x",))
@@ -30,10 +32,11 @@ def _derivative(context: Context, node: Node) -> Term:
     if result is None:
         result = context.term(operand)
         variables = variables or [_implied_variable(context, node, result)] * order
-        for place, variable in enumerate(variables):
-            if place == 0:
-                _note_if_constant(context, result, variable)
-            result = _by(context, variable, result, again=place > 0)
+        if len(variables) > 1 and all(term.is_scalar for term in context.terms(variables)):
+            variables.reverse()  # the one written last acts first; in ∂x ∂yᵀ, x gives the rows
+        _note_if_constant(context, result, variables[0])
+        for variable in variables:
+            result = _by(context, variable, result)
     return _laid_out(context, result, is_nabla) if max(len(variables), order) == 1 else result
 
 
@@ -133,7 +136,7 @@ def _note_if_constant(context: Context, body: Term, variable: Node) -> None:
         }
 
 
-def _by(context: Context, node: Node, body: Term, again: bool) -> Term:
+def _by(context: Context, node: Node, body: Term) -> Term:
     variable = context.term(node)
     body = context.sizes.current(body)
     if variable.op is Op.TRANSPOSE and variable.args[0].op is Op.SYMBOL:
@@ -145,22 +148,26 @@ def _by(context: Context, node: Node, body: Term, again: bool) -> Term:
         return build.transpose(_by_part(context, variable.args[0], body, node))
     if variable.op in (Op.ENTRY, Op.ROW, Op.COLUMN) and variable.args[0].op is Op.SYMBOL:
         return _by_part(context, variable, body, node)
-    if variable.op is Op.MEMBER:
-        stand_in = fresh(Term(Op.SYMBOL, (), names.stem(node), variable.shape), body)
-        body = rewrite(context.expanded(body), lambda t: stand_in if t is variable else t)
+    if variable.op is Op.MEMBER or (variable.op is Op.APPLY and variable in subterms(body)):
+        stand_in = fresh(
+            Term(Op.SYMBOL, (), names.undecorated(variable.data), variable.shape), body
+        )
+        body = context.expanded(body) if variable.op is Op.MEMBER else body
+        body = rewrite(body, lambda part: stand_in if part is variable else part)
         return build.derivative(stand_in, body, variable)
-    inner = list(variable.free)
-    if (
-        len(inner) == 1
-        and variable.is_scalar
-        and inner[0].is_scalar
-        and variable.op is not Op.APPLY
-    ):
-        return build.div(build.derivative(inner[0], body), build.derivative(inner[0], variable))
-    if variable is build.inverse(inner[0]) if len(inner) == 1 and not variable.is_vector else False:
-        precision = fresh(Term(Op.SYMBOL, (), "P", variable.shape), body)
-        body = substitute(context.expanded(body), {inner[0]: build.inverse(precision)})
-        return build.derivative(precision, body, variable)
+    return _by_expression(context, variable, body, node)
+
+
+def _by_expression(context: Context, variable: Term, body: Term, node: Node) -> Term:
+    """By σ² or log σ, through the chain rule, and by Σ⁻¹."""
+    inner, *others = variable.free or [variable]
+    if inner.op is Op.SYMBOL and not others and variable.op is not Op.APPLY:
+        if variable.is_scalar and inner.is_scalar:
+            return build.div(build.derivative(inner, body), build.derivative(inner, variable))
+        if variable.op is Op.POW and variable.args == (inner, build.number(-1)):
+            precision = fresh(Term(Op.SYMBOL, (), "P", variable.shape), body)
+            body = substitute(context.expanded(body), {inner: build.inverse(precision)})
+            return build.derivative(precision, body, variable)
     raise FormulaError("cannot differentiate by this", node.at)
 
 
@@ -319,10 +326,27 @@ def _integral(context: Context, node: Node) -> Term:
         return build.integral(variable, context.term(node.args[1]), low, high)
 
 
+def _assumed_of(context: Context, variable: Node) -> Term:
+    """What the assumptions say of a variable that is now bound, which facts do not reach."""
+    name, term = names.stem(variable), context.local[names.spelled(variable)]
+    about = [s for s in context.scope.about([name]) if name in s.subjects and not s.head]
+    trees = [tree for tree in map(context.grouped, about) if name in free_names(tree)]
+    if any(part.kind in ("extremum", "limit") for part in walk(*trees)):
+        return TRUE
+    said = [quantified(context, tree) for tree in trees]
+    return all_of([fact for fact in said if term in fact.free])
+
+
 def _limit(context: Context, node: Node) -> Term:
     point = context.term(node.args[2])
     with _bound(context, node.args[0], scalar=True) as variable:
-        return build.limit(variable, context.term(node.args[1]), point, node.data)
+        said = list(conjuncts(_assumed_of(context, node.args[0])))
+        above = build.relation(variable, ">", point), build.relation(point, "<", variable)
+        below = build.relation(variable, "<", point), build.relation(point, ">", variable)
+        side = (
+            node.data or "+" * any(x in said for x in above) or "-" * any(x in said for x in below)
+        )
+        return build.limit(variable, context.term(node.args[1]), point, side)
 
 
 def _extremum(context: Context, node: Node) -> Term:
@@ -339,7 +363,8 @@ def _extremum(context: Context, node: Node) -> Term:
     else:
         with _bound(context, letter, scalar=False) as variable:
             term = context.term(body)
-            domain = TRUE if condition.kind == "none" else context.statement(condition)
+            unsaid = condition.kind == "none"
+            domain = _assumed_of(context, letter) if unsaid else context.statement(condition)
     return build.extremum(_EXTREMA[node.data], context.sizes.current(variable), term, domain)
 
 

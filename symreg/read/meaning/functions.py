@@ -181,7 +181,8 @@ class Function:
             return self._component(arguments, scripts)
         known = [i for i in scripts if i.kind == "name" and context.usage.occurrences[i.data] > 1]
         varied = [i for i in known if i.data in context.usage.varied]
-        arguments = [*arguments, *context.terms([*counted, *varied])]
+        arguments = [*arguments, *(x for x in context.terms(varied) if x not in arguments)]
+        arguments += context.terms(counted)
         name = names.key(node).replace("#", r"\cdot") if counted else names.spelled(node)
         return self._opaque(name, arguments, None)
 
@@ -243,6 +244,8 @@ def _library(name: str) -> list[tuple[Head, Node]]:
 
 
 def _call(context: Context, node: Node) -> Term:
+    if node.args[0].data in ("f", "h") and node.args[0].data in context.local:
+        return context.local[node.args[0].data]  # the prediction in the definition of L(y, f(x))
     function = Function(context, node)
     arguments, primes = function.arguments(), node.data[0]
     if not primes:

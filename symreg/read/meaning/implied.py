@@ -99,5 +99,6 @@ def _looks_random(atom: Term, alone: bool, others_are: bool) -> bool:
     if alone or atom.data.startswith(r"\hat"):
         return True
     if names.is_capital(atom.data):
-        return atom.is_scalar or (letter in "XYZ" and not others_are and atom.is_vector)
+        usual = letter in "XYZ"
+        return (usual or not others_are) if atom.is_scalar else usual and atom.is_vector
     return letter in _RANDOM_LETTERS and not others_are

@@ -11,8 +11,8 @@ from symreg.read.inference.usage import relatives
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.meaning.indices import filled, index_terms, origin_of, part, placed
 from symreg.read.meaning.symbols import (
+    FILLED,
     IDENTITIES,
-    ONES,
     constant,
     declared_or_guessed,
     defined,
@@ -21,9 +21,11 @@ from symreg.read.meaning.symbols import (
     shape_of,
     symbol,
 )
+from symreg.read.scope import Declaration
 from symreg.read.syntax import FormulaError, Node, spanning, whole_number
 from symreg.terms import ONE, SCALAR, Shape, Term, build
 
+_ENTRY_LETTERS = ("i", "j", "k", "l")
 _UNITS = ("e", r"\mathbf{e}", r"\vec{e}")
 _DESIGN_MATRICES = ("X", r"\Phi", "Z")  # their rows are the data points
 
@@ -34,7 +36,7 @@ def indexed(context: Context, node: Node) -> Term:
         return context.local[text]
     if text in context.usage.sizes:
         return symbol(context, text)
-    if not is_known(context, key) and (special := _special(context, node)):
+    if not context.scope.is_defined(key) and (special := _special(context, node)):
         return special
     for index in node.args[1:]:
         if index.kind == "label":
@@ -68,23 +70,32 @@ def _is_power(context: Context, node: Node) -> bool:
 def _special(context: Context, node: Node) -> Term | None:
     """I_n, 1_n, e_i and δ_ij."""
     base, *indices = node.args
-    if node.data != "_" or base.kind != "name" or is_known(context, names.spelled(node)):
+    scope, stem = context.scope, base.data
+    if node.data != "_" or base.kind != "name" or scope.is_defined(names.spelled(node)):
         return None
-    stem = base.data
-    if stem in (*IDENTITIES, *ONES, r"\mathbf{0}"):
-        if len(indices) == 2 and stem in IDENTITIES and all(map(is_index_letter, indices)):
+    if stem in FILLED:
+        if (
+            stem in IDENTITIES
+            and len(indices) == 2
+            and all(i.data in _ENTRY_LETTERS for i in indices)
+        ):
             return _delta(context, node)
         return filled(context, stem, indices)
     if is_known(context, stem) or stem in context.local:
         return None
-    if stem == r"\delta" and len(indices) == 2:
+    key = names.key(node)
+    if stem == r"\delta" and len(indices) == 2 and not is_known(context, key):
         return _delta(context, node)
-    vector = names.is_bold(stem) or context.kinds.of(names.key(node)) is V
-    if stem in _UNITS and len(indices) == 1 and vector and indices[0].data not in ("0", "t"):
-        context.note(f"${names.spelled(node)}$ is a column of the identity")
-        rows = context.open(node)
-        return build.unit(placed(context, indices[0], rows), rows)
-    return None
+    if stem not in _UNITS or len(indices) != 1 or indices[0].data in ("0", "t"):
+        return None
+    constrained = any(s.tree.data != ("in",) for s in scope.about([stem]) if stem in s.subjects)
+    if constrained or not (names.is_bold(stem) or context.kinds.of(key) is V):
+        return None
+    context.note(f"${names.spelled(node)}$ is a column of the identity")
+    rows = (
+        shape_of(context, key, scope.shapes[key])[0] if key in scope.shapes else context.open(node)
+    )
+    return build.unit(placed(context, indices[0], rows), rows)
 
 
 def _array(context: Context, text: str, at: Node) -> Term | None:
@@ -112,7 +123,7 @@ def _part_of_array(context: Context, node: Node) -> Term | None:
         return part(context, context.local[base.data], indices, origin_of(context, base.data, key))
     if any(index.kind == "colon" for index in indices):
         return part(context, context.term(base), indices)
-    declared = context.scope.shapes.get(text) or context.scope.shapes.get(key)
+    declared = context.scope.shapes.get(text) or _of_every_member(context, key)
     if node.data != "_" or (declared and declared.sizes):
         return _line_of_matrix(context, node)
     for other in relatives(base.data):
@@ -128,6 +139,12 @@ def _part_of_array(context: Context, node: Node) -> Term | None:
             if names.key(vector) in context.usage.uses and context.kinds.of(names.key(vector)) is V:
                 return part(context, context.term(vector), indices[1:])
     return _line_of_matrix(context, node)
+
+
+def _of_every_member(context: Context, key: str) -> Declaration | None:
+    """The shape declared for w_i. That of w_0 says nothing against entries w_i of a vector w."""
+    declared = context.scope.shapes.get(key)
+    return declared if declared and declared.general else None
 
 
 def _names_a_part(context: Context, node: Node, array: Term, other: str, origin: int) -> bool:
@@ -148,19 +165,20 @@ def _names_a_part(context: Context, node: Node, array: Term, other: str, origin:
     )  # fmt: skip
     if not counted and context.scope.is_declared(names.spelled(node)):
         return False
-    if context.scope.is_declared(key):
+    if _of_every_member(context, key):
         return counted
     stepped = len(indices) == 1 and (offset(indices[0]) or ("", 0))[0] in ("t", r"\tau")
     stepped = stepped and key not in context.usage.summed
     started = names.scripted(node.args[0].data, "_", "0") in context.scope.definitions and origin
-    as_array = not context.scope.is_array(other) or key in context.usage.bare
-    array_like = as_array and context.kinds.of(key) in (V, M) and len(indices) == 1
+    array_like = context.kinds.of(key) in (V, M) and len(indices) == 1
+    if context.scope.is_declared(key):  # as for w_0: then only a use as an array tells
+        array_like = array_like and (key in context.kinds.arrays or indices[0].kind == "sum")
     bold = names.is_bold(key) and (value is not None or other != node.args[0].data)
     usual = counted and not (stepped or array_like or bold or (started and value is None))
     if usual and not names.is_bold(key) and (other == node.args[0].data or len(indices) == 2):
         doubt = Doubt.LENIENT if context.scope.is_array(other) else Doubt.SHAPE
     else:
-        doubt = Doubt.CONVENTION
+        doubt = Doubt.GROUPING if stepped else Doubt.CONVENTION
     subject = f"${context.usage.example(key)}$"
     options = f"an entry of ${other}$", f"no part of ${other}$"
     return context.choices.prefers(subject, *options, doubt, usual)

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from symreg.errors import ShapeError
 from symreg.read.meaning.context import Context
 from symreg.read.meaning.symbols import IDENTITIES, written_size
-from symreg.read.syntax import Node, whole_number
+from symreg.read.syntax import Node, spanning, whole_number
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.walk import fresh
 
 
 def filled(context: Context, stem: str, scripts: list[Node]) -> Term:
     """An identity, or an array of ones or zeros, of the size in its subscript."""
+    if stem in IDENTITIES and len(scripts) > 1:  # I_{mn}
+        scripts = [spanning("run", scripts)]
     sides = [side for s in scripts for side in (s.args if s.kind == "dot" else [s])]
     rows, columns, *_ = *(written_size(context, side) for side in sides), ONE
     if stem in IDENTITIES:

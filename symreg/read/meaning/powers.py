@@ -91,7 +91,7 @@ def _power(context: Context, node: Node) -> Term:
         if not exponent.is_vector:
             raise FormulaError("the exponential of a matrix is not understood", node.at)
         return build.function("exp", exponent)
-    if base.is_vector and (build.value_of(exponent) or 0) > 0:
+    if base.is_vector:
         return _power_of_vector(context, base, exponent)
     if not base.is_scalar or (build.value_of(base) or 0) < 0:
         count(context, exponent)
@@ -187,6 +187,9 @@ def _counting(context: Context, node: Node) -> Term:
 
 def _root(context: Context, node: Node) -> Term:
     radicand, *degree = context.terms(node.args)
+    if degree and radicand.is_scalar and (build.value_of(degree[0]) or 0) % 2 == 1:
+        size = build.power(build.function("abs", radicand), build.div(ONE, degree[0]))
+        return build.mul(build.function("sign", radicand), size)
     if degree or ONE not in radicand.shape:
         exponent = build.div(ONE, degree[0] if degree else build.number(2))
         return build.power(context.square(radicand), exponent)

@@ -13,6 +13,7 @@ from symreg.terms.sizes import size
 
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\operatorname{Id}")
 ONES = (r"\mathbf{1}", r"\mathbb{1}")
+FILLED = (*IDENTITIES, *ONES, r"\mathbf{0}")  # declaring one of these only gives its size
 
 
 def name(context: Context, node: Node) -> Term:
@@ -21,7 +22,7 @@ def name(context: Context, node: Node) -> Term:
         return context.local[text]
     if scope.is_function(text) and not scope.is_declared(text) and text != r"\sigma":
         return context.term(at_parameters(context, node))
-    if not is_known(context, text) or text in IDENTITIES and not scope.is_defined(text):
+    if not is_known(context, text) or (text in FILLED and not scope.is_defined(text)):
         if fixed := constant(context, node):
             return fixed
         text = _same_as(context, text)
@@ -51,15 +52,15 @@ def is_known(context: Context, text: str) -> bool:
 
 def constant(context: Context, node: Node) -> Term | None:
     text = node.data
+    declared = context.scope.shapes.get(text)
+    shape = shape_of(context, text, declared) if declared and text in FILLED else None
     if text in IDENTITIES:
-        if declared := context.scope.shapes.get(text):
-            rows, columns = shape_of(context, text, declared)
-            return build.identity(rows) if rows is columns is not ONE else None
-        return build.identity(context.open(node))
+        rows, columns = shape or (context.open(node),) * 2
+        return build.identity(rows) if rows is columns is not ONE else None
     if text in ONES:
-        return build.ones((context.open(node), ONE))
-    if text == r"\mathbf{0}":
-        return ZERO
+        return build.ones(shape or (context.open(node), ONE))
+    if text in FILLED:
+        return build.zeros(shape) if shape else ZERO
     in_library = text in ("e", r"\pi") and text not in context.usage.bare
     if text in context.usage.constants or in_library:
         return build.E if text == "e" else build.PI

@@ -215,6 +215,8 @@ class Callers:
         name = _OPERATOR_LETTERS.get(stem)
         if not name or brackets.kind != "group" or self.known.is_function(stem):
             return None
+        if any(map(self.known.is_function, (names.spelled(function), names.key(function)))):
+            return None
         if name == "P" and brackets.args[0].kind in STATEMENTS:
             return name
         if stem in self.bare or self.known.is_declared(stem) or self.known.is_defined(stem):

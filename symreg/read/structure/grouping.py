@@ -24,13 +24,14 @@ from symreg.read.syntax import (
     walk,
     whole_number,
 )
+from symreg.read.vocabulary.library import LIBRARY_NAMES
 from symreg.read.vocabulary.spellings import SPACES
 
 _TIMES = ("·", "×", "*")
 _LOOSEST = ("∪", "∩", "∖", "⊗", "⊙", "⊘")
 _OPEN = ("bigsum", "pairsum", "extremum", "limit", "derivative")
 _MOMENTS = ("E", "Var", "Cov", "P", "SD", "Corr")
-_INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan"}
+_INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "artanh", "sinh": "arsinh"}
 
 
 def grouped(tree: Node, callers: Callers) -> Node:
@@ -324,6 +325,9 @@ class _Grouper:
             name, upper = _INVERSES[name], upper[1:]
         primes = sum(layer.kind == "prime" for layer in upper)
         node = Node("apply", arguments, (name, separators, primes), at)
+        if name in LIBRARY_NAMES:
+            function = Node("name", (), LIBRARY_NAMES[name], sign.at)
+            node = Node("call", [function, *arguments], (primes, "()"), at)
         if lower and name == "log":
             node = Node("frac", [node, Node("apply", lower, (name, "", 0), sign.at)], None, at)
         elif lower and name in _MOMENTS:
@@ -342,12 +346,12 @@ class _Grouper:
         if layers[0].kind == "sub":
             return name not in ("log", "E", "Var")
         if layers[0].kind != "sup" or script.data == "T":
-            return name != "tr"
+            return True
         squared = whole_number(script) == 2
         if name == "log":
             usual = squared and not compound
         elif name == "tr" and script.kind == "neg":
-            usual = False
+            usual = names.is_symbol(brackets.args[0])
         elif name == "E" and compound:
             usual = brackets.data != "()"
         else:

@@ -25,6 +25,10 @@ LIBRARY: dict[str, tuple[str, ...]] = {
             "cot": r"(z) = \frac{\cos z}{\sin z}",
             "sec": r"(z) = \frac{1}{\cos z}",
             "csc": r"(z) = \frac{1}{\sin z}",
+            "coth": r"(z) = \frac{\cosh z}{\sinh z}",
+            "artanh": r"(z) = \frac{1}{2} \log \frac{1 + z}{1 - z}",
+            "arsinh": r"(z) = \log(z + \sqrt{z^2 + 1})",
+            "erfc": r"(z) = 1 - \erf(z)",
             "sech": r"(z) = \frac{1}{\cosh z}",
         }.items()
     },

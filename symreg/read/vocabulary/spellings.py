@@ -121,13 +121,15 @@ CLOSING = frozenset(OPENING.values())
 _SELF_NAMED = words(
     "exp det diag vec max min lim sup inf erf sin cos tan sinh cosh tanh arcsin arccos arctan"
     " cot sec csc sech arg argmin argmax rank sqrt abs floor ceil softmax softplus logit"
-    " logdet relu"
+    " logdet relu coth erfc"
 )
 # Written \name, \operatorname{name}, \mathrm{name} or plainly, in any case.
 NAMED_OPERATORS = _table(
     {
         **{name: name for name in _SELF_NAMED},
         "log": "log ln",
+        "artanh": "artanh arctanh atanh",
+        "arsinh": "arsinh arcsinh asinh",
         "sign": "sign sgn",
         "tr": "tr trace",
         "sigmoid": "sigmoid sigm expit logistic",

@@ -1,0 +1,76 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+import sympy
+
+from symreg import InputError, verify
+
+DATA = Path(__file__).parent.parent / "data"
+ROWS = [
+    pytest.param(row, id=row["id"])
+    for path in sorted(DATA.glob("*claims*.jsonl"))
+    for row in map(json.loads, path.read_text(encoding="utf-8").splitlines())
+]
+
+
+@pytest.mark.parametrize("row", ROWS)
+def test_no_claim_gets_a_wrong_verdict(row):
+    assert verify(row["claim"], row["assume"]).status != ("refuted" if row["true"] else "proved")
+
+
+def test_declared_shapes_that_do_not_fit_refute():
+    verdict = verify("Ax = x", [r"A \in \mathbb{R}^{m \times n}", r"x \in \mathbb{R}^n"])
+    assert (verdict.status, verdict.claim) == ("refuted", None)
+    assert "m × 1" in verdict.reason and "n × 1" in verdict.reason
+
+
+@pytest.mark.parametrize(
+    "assume",
+    [
+        [r"A \in \mathbb{R}^{m \times n} symmetric"],
+        [r"A \in \mathbb{R}^{m \times n}", r"A \in \mathbb{R}^n"],
+    ],
+)
+def test_a_misfit_in_an_assumption_refutes_nothing(assume):
+    with pytest.raises(InputError, match="in an assumption"):
+        verify("A = A", assume)
+
+
+def test_what_was_inferred_is_listed():
+    assert verify(r"\nabla_x x^T A x = 2Ax").reading == ("x is n × 1", "A is n × n")
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "reason"),
+    [
+        (r"\frac{\partial Ax}{\partial x} = A^T", [r"A \in \mathbb{R}^{n \times n}"], "Jacobian"),
+        (r"\frac{\partial L}{\partial w} = 2w", [], "define"),
+        (r"\frac{\partial}{\partial w} (y - \hat{y})^2 = 2(\hat{y} - y)", [], "define"),
+        (r"f(a) \ge 0", [r"f(x) \ge 0"], "define"),
+    ],
+)
+def test_a_claim_that_may_mean_something_else_is_not_refuted(claim, assume, reason):
+    verdict = verify(claim, assume)
+    assert (verdict.status, verdict.counterexample) == ("unknown", None)
+    assert reason in verdict.reason
+
+
+def test_one_assumption_needs_no_list_and_a_thread_may_ask():
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(verify, "|x| = x", "x > 0").result().status == "proved"
+
+
+def test_sympy_expressions_take_assumptions_in_latex():
+    n = sympy.Symbol("n", integer=True, positive=True)
+    A, alpha = sympy.MatrixSymbol("A", n, n), sympy.Symbol("alpha")
+    assert verify((A.T, A)).status == "refuted"
+    assert verify((A.T, A), ["A symmetric"]).status == "proved"
+    assert verify(sympy.Eq(abs(alpha), alpha), [r"\alpha > 0"]).status == "proved"
+
+
+@pytest.mark.parametrize(("claim", "assume"), [(sympy.true, []), ("x = x", [1]), ("", []), (7, [])])
+def test_what_is_no_claim_is_refused(claim, assume):
+    with pytest.raises(InputError):
+        verify(claim, assume)

@@ -6,11 +6,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any, TypeVar
 
 from symreg.terms import SCALAR, Op, Shape, Term
 
+CO_GENERATOR = 0x20  # as in `inspect`, which is slow to import
 T = TypeVar("T")
 
 
@@ -62,10 +63,13 @@ class Attempt:
         return module
 
     def guarded(self, call: Callable[[], T]) -> T:
-        """Run library code that may not return, without signals, so also in a thread."""
+        """Run SymPy code that may not return, without signals, so also in a thread."""
 
-        def check(*_: object) -> None:
-            self.spend(0)
+        def check(frame: FrameType, *_: object) -> None:
+            # Python ignores what a finaliser raises, and generators and weakrefs have those.
+            own = frame.f_globals.get("__name__", "").startswith("sympy")
+            if own and not frame.f_code.co_flags & CO_GENERATOR:
+                self.spend(0)
 
         previous = sys.gettrace()
         sys.settrace(check)

@@ -1,7 +1,5 @@
 """Proposing solutions of equations. Whoever uses a solution checks it."""
 
-from collections.abc import Iterator
-
 from symreg.prove.attempt import Unsupported
 from symreg.prove.normal import matrices, scalars
 from symreg.prove.normal.world import World
@@ -15,7 +13,7 @@ def solve(world: World, zero: Term, unknown: Term) -> Term:
     """A value of the unknown that makes the term zero, where it occurs in one place or linearly."""
     if not zero.is_scalar:
         return _of_matrices(world, world.matrix(zero), zero, unknown)
-    c, powers = scalars.factored(world, world.scalar(zero))
+    _, powers = scalars.factored(world, world.scalar(zero))
     moving = [atom for atom, k in powers if k > 0 and unknown in atom.free]
     for factor in sorted(moving, key=lambda atom: not scalars.is_base(atom)):
         parts = world.scalar(factor).split(unknown)
@@ -24,8 +22,10 @@ def solve(world: World, zero: Term, unknown: Term) -> Term:
             [(varying, slope)] = parts.items()
             return _undone(world, varying, div((-constant).term, slope.term), unknown)
         if all(len(varying) == 1 and scalars.is_call(varying[0][0], "log") for varying in parts):
-            ratio = function("exp", div(world.scalar(factor).term, next(iter(parts.values())).term))
-            return solve(world, build.sub(ratio, build.number(1)), unknown)
+            product = function(
+                "exp", div(world.scalar(factor).term, next(iter(parts.values())).term)
+            )
+            return solve(world, build.sub(product, build.number(1)), unknown)
     raise Unsupported
 
 
@@ -67,17 +67,16 @@ def _of_matrices(world: World, form: Matrix, zero: Term, unknown: Term) -> Term:
     raise Unsupported
 
 
-def ratios(
-    world: World, a: Poly, b: Poly, powers: Monomial, moving: tuple[Term, ...]
-) -> Iterator[Poly]:
-    """Candidates for a constant c with b = ca, from the terms that vary as `powers` does."""
+def ratio(world: World, a: Poly, b: Poly, moving: tuple[Term, ...]) -> Poly | None:
+    """A candidate for a constant c with b = ca, from the terms that vary as the first of a does."""
 
-    def varying(monomial: Monomial) -> Monomial:
-        return tuple(pair for pair in monomial if not pair[0].free.isdisjoint(moving))
+    def varying(powers: Monomial) -> Monomial:
+        return tuple(pair for pair in powers if not pair[0].free.isdisjoint(moving))
 
     def weight(poly: Poly) -> Poly:
-        alike = ((m, c) for m, c in poly.items() if varying(m) == varying(powers))
+        alike = ((m, c) for m, c in poly.items() if varying(m) == varying(next(iter(a))))
         return Poly.sum(Poly.of([p for p in m if p not in varying(m)], c) for m, c in alike)
 
-    if world.is_(weight(a), "!="):
-        yield scalars.quotient(world, weight(b), weight(a))
+    return (
+        scalars.quotient(world, weight(b), weight(a)) if a and world.is_(weight(a), "!=") else None
+    )

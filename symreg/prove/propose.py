@@ -53,9 +53,9 @@ def _proposal(
     try:
         world = World(attempt, [*premises(claim), *conditions(claim.goal)])
         result = work(world, claim.goal)
-        if result in (build.INFINITY, limits.MINUS_INFINITY):
+        if result in (build.INFINITY, build.MINUS_INFINITY):
             return result
         world = world.assuming(*conditions(result)) if assume_defined else world
-        return Textbook(world, term, *claim.facts).form(result)
+        return Textbook(world, term, claim.goal, *claim.facts).form(result)
     except (Unsupported, OutOfBudget, scalars.NotANumber):
         raise InputError(f"cannot {task}; state the result, and symreg will check it") from None

@@ -62,7 +62,7 @@ def _jacobian(body: Term, x: Term, point: Term) -> Term:
 def _kkt(
     f: Term, g: Term | None, h: Term, x: Term, point: Term, v: Term, lam: Term | None, alpha: Term
 ) -> Statement:
-    """For min f with g = 0 and h ≤ 0. The direction v meets Mangasarian and Fromovitz's condition."""
+    """For min f with g = 0 and h ≤ 0; the direction v qualifies it (Mangasarian–Fromovitz)."""
     there = {x: point}
     slack, dh = substitute(h, there), _jacobian(h, x, point)
     allowed = [build.relation(h, "<=", ZERO)]

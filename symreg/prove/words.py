@@ -65,6 +65,10 @@ class Matrix(dict[Word, Poly]):
         return build.add(*parts) if parts else build.zeros(shape)
 
 
+def untransposed(letter: Term) -> Term:
+    return letter.args[0] if letter.op is Op.TRANSPOSE else letter
+
+
 def word_of(atom: Term) -> Word:
     """The letters of an atom uᵀ…v or tr(…), and none for any other atom."""
     if atom.op is Op.TRACE:

@@ -41,6 +41,7 @@ LAWS = {
 
 ZERO = Term(Op.NUMBER, (), Fraction(0))
 PI, E, INFINITY = (Term(Op.CONSTANT, (), name) for name in ("pi", "e", "infinity"))
+MINUS_INFINITY = Term(Op.NEG, (INFINITY,))
 TRUE, FALSE = Term(Op.AND), Term(Op.OR)
 
 

@@ -22,6 +22,13 @@ def contains(term: Term, *ops: Op) -> bool:
     return any(part.op in ops for part in subterms(term))
 
 
+def is_polynomial(term: Term, *variables: Term) -> bool:
+    """Whether only + and × are applied to scalars; with variables, only where those occur."""
+    plain = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEG, Op.MUL)
+    parts = (p for p in subterms(term) if not variables or not p.free.isdisjoint(variables))
+    return all(part.op in plain and part.is_scalar for part in parts)
+
+
 def symbols(*terms: Term) -> list[Term]:
     """The free symbols, in reading order."""
     free = frozenset[Term]().union(*[term.free for term in terms])

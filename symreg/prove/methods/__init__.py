@@ -15,8 +15,10 @@ from symreg.prove.methods import (
     extrema,
     induction,
     instances,
+    parts,
     positivity,
     termwise,
+    variables,
 )
 from symreg.prove.methods.plan import Plan
 from symreg.prove.normal.world import World
@@ -37,7 +39,7 @@ METHODS = [
     Method("instances of the assumptions", instances.of_facts, most=3, decisive=True),
     Method("conditions for a minimum", extrema.attained, most=5),
     Method("cases", cases.by_values, decisive=True),
-    Method("comparing parts", termwise.by_parts, most=3),
+    Method("comparing parts", parts.by_parts, most=3),
     Method("completion", algebra.by_completion),
     Method("entries", algebra.by_entries),
     Method("real arithmetic", algebra.by_arithmetic),
@@ -48,7 +50,7 @@ METHODS = [
     Method("entries of the assumptions", instances.entry_by_entry, most=1),
     Method("cases", cases.by_signs),
     Method("induction", induction.on_a_count, most=1),
-    Method("a change of variables", positivity.by_new_variable, most=2),
-    Method("the spectral theorem", positivity.in_eigenbasis, most=1),
+    Method("a change of variables", variables.by_new_variable, most=2),
+    Method("the spectral theorem", variables.in_eigenbasis, most=1),
     Method("monotonicity", calculus.by_monotonicity, most=3),
 ]

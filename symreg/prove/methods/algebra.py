@@ -6,10 +6,9 @@ from itertools import product
 from symreg.prove.methods.plan import (
     Plan,
     against_zero,
-    any_index,
+    any_entry,
     gap_of,
     has_extremum,
-    scalar_gap,
 )
 from symreg.prove.normal import arithmetic
 from symreg.prove.normal.world import World
@@ -57,60 +56,46 @@ def by_entries(world: World, goal: Term) -> Iterator[Plan]:
             cells = [build.entry(gap, *map(build.number, place)) for place in places]
             yield [(world, against_zero(cell, sign)) for cell in cells]
             return
-    (i, rows), (j, columns) = (
-        (ONE, build.TRUE) if side is ONE else any_index(world, ONE, side) for side in gap.shape
-    )
-    yield [(world.branch(rows, columns), against_zero(build.entry(gap, i, j), sign))]
+    cell, ranges = any_entry(world, gap)
+    yield [(world.branch(*ranges), against_zero(cell, sign))]
 
 
 def _has_entries(world: World, part: Term) -> bool:
     """Whether writing out entries can show more of this part than its letter does."""
-    explicit = any(side.op is Op.NUMBER and side is not ONE for side in part.shape)
-    kinds = (Op.UNIT, Op.ONES, Op.SUM, Op.BLOCK)
-    return (
-        explicit
-        or part.op in kinds
-        or world.known.has(part, "diagonal")
-        or any(part in fact.free for fact in world.known.universal if not part.is_scalar)
-    )
+    if part.op in (Op.UNIT, Op.ONES, Op.SUM, Op.BLOCK) or _is_explicit(part):
+        return True
+    spoken_of = not part.is_scalar and any(part in fact.free for fact in world.known.universal)
+    return spoken_of or world.known.has(part, "diagonal")
+
+
+def _is_explicit(part: Term) -> bool:
+    return any(side.op is Op.NUMBER and side is not ONE for side in part.shape)
 
 
 def by_arithmetic(world: World, goal: Term) -> Iterator[Plan | None]:
     """Factor what logarithms and roots hold, and put the rest to z3."""
-    if has_extremum(goal):
+    found = gap_of(goal)
+    if has_extremum(goal) or (found and found[1] == "=" and _is_rational(world, found[0])):
         return
-    if found := gap_of(goal):
-        gap = world.canonical(found[0])
-        if found[1] == "=" and not _is_more_than_rational(world, gap):
-            return
     careful = world.variant(careful=True)
-    yield from by_normal_form(careful, goal)
-    yield None
-    if scalar_gap(goal, ">", ">=", "!=", "="):
-        if arithmetic.entails_once(careful, careful.scalar(build.sub(*goal.args)), goal.data):
-            yield []
-        explicit = any(
-            side.op is Op.NUMBER and side is not ONE for t in subterms(goal) for side in t.shape
-        )
-        for variant in [careful, careful.variant(entries=True)][: 1 + explicit]:
-            if arithmetic.entails(variant, goal, lemmas=True):
-                yield []
-        if explicit:
-            yield from by_normal_form(careful.variant(entries=True), goal)
+    yield [] if careful.holds(goal) else None
+    if not found or not found[0].is_scalar:
+        return
+    gap, sign = found
+    explicit = any(map(_is_explicit, subterms(gap)))
+    summed = sign != "=" and contains(careful.canonical(gap), Op.SUM)
+    for variant in (careful.variant(entries=e) for e in (False, True)[: 1 + (explicit or summed)]):
+        yield [] if arithmetic.entails_once(variant, variant.scalar(gap), sign) else None
+        yield [] if arithmetic.entails(variant, goal, lemmas=True) else None
 
 
-def _is_more_than_rational(world: World, gap: Term) -> bool:
-    """Otherwise the normal form has already said all there is to say about an equation."""
+def _is_rational(world: World, gap: Term) -> bool:
+    """Then the normal form has already said all there is to say about an equation."""
+    gap = world.canonical(gap)
     roots = any((build.value_of(t.args[1]) or 0) % 1 for t in subterms(gap) if t.op is Op.POW)
-    return (
-        roots
-        or bool(world.undecided)
-        or contains(gap, Op.FUNCTION, Op.CASES, Op.INTEGRAL, Op.LIMIT)
-        or any(
-            fact.op is Op.OR or (fact.data == "=" and fact.args[0].is_scalar)
-            for fact in world.facts
-        )
-    )
+    tied = any(f.op is Op.OR or (f.data == "=" and f.args[0].is_scalar) for f in world.facts)
+    opaque = contains(gap, Op.FUNCTION, Op.CASES, Op.INTEGRAL, Op.LIMIT)
+    return not (roots or tied or opaque or world.undecided)
 
 
 def without_inverses(world: World, goal: Term) -> Iterator[Plan]:

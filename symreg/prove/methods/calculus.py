@@ -1,9 +1,11 @@
 """Orders of remainders, infinite limits, and inequalities from the sign of a derivative."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
+from symreg.prove import equations
 from symreg.prove.attempt import Unsupported
-from symreg.prove.methods.plan import Plan, against_zero, any_index, is_fixed, scalar_gap
+from symreg.prove.methods.plan import Plan, against_zero, any_entry, is_fixed, scalar_gap
 from symreg.prove.normal import derivatives, limits
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
@@ -17,31 +19,15 @@ def asymptotic(world: World, goal: Term) -> Iterator[Plan]:
     if goal.op is not Op.RELATION or goal.data != "=":
         return
     for limit, other in (goal.args, goal.args[::-1]):
-        if limit.op is Op.LIMIT and other in (build.INFINITY, limits.MINUS_INFINITY):
-            try:
-                if limits.value(world, limit) is other:
-                    yield []
-            except Unsupported:
-                return
+        infinite = other in (build.INFINITY, build.MINUS_INFINITY)
+        if infinite and limit.op is Op.LIMIT and limits.value(world, limit) is other:
+            yield []
     orders = [part for side in goal.args for part in _summands(side) if part.op is Op.ORDER]
-    if len(orders) != 1:
-        return
-    variable, degree = orders[0].args
-    sides = [
-        build.add(build.zeros(s.shape), *(p for p in _summands(s) if p.op is not Op.ORDER))
-        for s in goal.args
-    ]
-    gap = build.sub(*sides)
-    if contains(gap, Op.ORDER):
-        return
-    (i, rows), (j, columns) = (
-        (ONE, build.TRUE) if n is ONE else any_index(world, ONE, n) for n in gap.shape
-    )
-    cell = gap if gap.is_scalar else build.entry(gap, i, j)
-    if limits.has_order(
-        world.assuming(rows, columns), cell, variable, int(build.value_of(degree) or 0)
-    ):
-        yield []
+    if len(orders) == 1 and not contains(gap := build.sub(*map(_known_part, goal.args)), Op.ORDER):
+        variable, degree = orders[0].args
+        cell, ranges = any_entry(world, gap)
+        if limits.has_order(world.assuming(*ranges), cell, variable, degree):
+            yield []
 
 
 def _summands(term: Term) -> list[Term]:
@@ -50,53 +36,53 @@ def _summands(term: Term) -> list[Term]:
     return [part for arg in term.args for part in _summands(arg)] if term.op is Op.ADD else [term]
 
 
+def _known_part(side: Term) -> Term:
+    return build.add(build.zeros(side.shape), *(p for p in _summands(side) if p.op is not Op.ORDER))
+
+
 def by_monotonicity(world: World, goal: Term) -> Iterator[Plan]:
     """f(x) ≥ 0 if f(a) ≥ 0 and f does not fall on the way from a to x: the mean value theorem."""
     found = scalar_gap(goal, ">", ">=", "=")
-    if not found:
+    if not found or not all(is_fixed(world, symbol) for symbol in goal.free):
         return
     gap, sign = world.canonical(found[0]), found[1]
-    inside = {s for part in subterms(gap) if part.op is Op.FUNCTION for s in part.free}
-    inside |= {
-        s for part in subterms(gap) if part.op is Op.POW and part.args[1].free for s in part.free
-    }
-    variables = [
-        x for x in symbols(gap) if x in inside and x.is_scalar and not world.known.has(x, "integer")
+    curved = [
+        t for t in subterms(gap) if t.op is Op.FUNCTION or (t.op is Op.POW and t.args[1].free)
     ]
-    for x in variables if all(is_fixed(world, symbol) for symbol in gap.free) else ():
-        others = [y for y in variables if y is not x]
-        for a in [*others, ZERO, ONE, *_bounds(world, x)][:MAX_ANCHORS]:
+    variables = [x for x in symbols(*curved) if x in gap.free and x.is_scalar]
+    variables = [x for x in variables if not world.known.has(x, "integer")]
+    for x in variables:
+        for a in _anchors(world, gap, x, variables):
             start = substitute(gap, {x: a})
-            if not world.variant(careful=True).defines(start):
-                continue
-            if not world.holds(against_zero(start, "=" if sign == "=" else ">=")):
-                continue
-            t = world.attempt.fresh()
-            moved = substitute(gap, {x: t})
-            plan = (
-                [(world.branch(build.equal(x, a)), against_zero(start, sign))]
-                if sign == ">"
-                else []
-            )
-            for low, high, slope_sign in ((a, x, sign), (x, a, sign.replace(">", "<"))):
-                if world.holds(relation(low, ">=", high)):
-                    continue
-                closed = world.branch(
-                    relation(low, "<", high), relation(low, "<=", t), relation(t, "<=", high)
+            usable = world.variant(careful=True).defines(start)
+            if usable and world.holds(against_zero(start, "=" if sign == "=" else ">=")):
+                there = [(world.branch(build.equal(x, a)), against_zero(start, sign))] * (
+                    sign == ">"
                 )
-                if not derivatives.is_smooth(closed.variant(careful=True), moved, t, t):
-                    break
-                inner = closed.branch(relation(low, "<", t), relation(t, "<", high))
-                plan.append((inner, against_zero(build.derivative(t, moved), slope_sign)))
-            else:
-                yield plan
+                with suppress(Unsupported):
+                    yield [*there, *_slopes(world, gap, sign, x, a)]
 
 
-def _bounds(world: World, x: Term) -> list[Term]:
-    relations = [fact.args for fact in world.facts if fact.op is Op.RELATION and x in fact.args]
-    return [
-        side
-        for sides in relations
-        for side in sides
-        if x not in side.free and is_fixed(world, side)
-    ]
+def _slopes(world: World, gap: Term, sign: str, x: Term, a: Term) -> Plan:
+    """The sign that the derivative needs between a and x, on each side that x may lie."""
+    t, plan = world.attempt.fresh(), []
+    moved = substitute(gap, {x: t})
+    for low, high, needed in ((a, x, sign), (x, a, sign.replace(">", "<"))):
+        if world.holds(relation(low, ">=", high)):
+            continue
+        side = relation(low, "<", high), relation(low, "<=", t), relation(t, "<=", high)
+        closed = world.branch(*side)
+        if not derivatives.is_smooth(closed.variant(careful=True), moved, t, t):
+            raise Unsupported
+        between = closed.branch(relation(low, "<", t), relation(t, "<", high))
+        plan.append((between, against_zero(build.derivative(t, moved), needed)))
+    return plan
+
+
+def _anchors(world: World, gap: Term, x: Term, variables: list[Term]) -> Iterator[Term]:
+    """Where the two sides may touch: at another variable, 0, 1, a bound, or a flat point."""
+    bounds = [s for f in world.facts if f.op is Op.RELATION and x in f.args for s in f.args]
+    plain = [a for a in dict.fromkeys([*variables, ZERO, ONE, *bounds]) if x not in a.free]
+    yield from (a for a in plain[:MAX_ANCHORS] if is_fixed(world, a))
+    with suppress(Unsupported):
+        yield equations.solve(world, build.derivative(x, gap), x)

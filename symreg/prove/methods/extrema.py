@@ -2,67 +2,102 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from symreg.prove import equations
 from symreg.prove.attempt import Unsupported
 from symreg.prove.methods.plan import Plan, against_zero, is_fixed, outermost_extremum
-from symreg.prove.normal import derivatives, limits, quantifiers
+from symreg.prove.normal import derivatives, quantifiers, scalars, statements
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
-from symreg.terms.build import derivative, neg, relation, sub
+from symreg.terms.build import INFINITY, ZERO, add, derivative, mul, neg, relation, sub
 from symreg.terms.conditions import conditions
-from symreg.terms.walk import conjuncts, match, substitute, subterms, with_args
+from symreg.terms.walk import conjuncts, is_polynomial, match, replace, substitute, with_args
 
 PLACES = (Op.ARGMIN, Op.ARGMAX)
+
+
+class Problem:
+    """An extremum as a loss to minimise in a new variable v, over the points that are allowed."""
+
+    def __init__(self, world: World, extremum: Term, v: Term) -> None:
+        self.world, self.v = world, v
+        self.unique = extremum.op in PLACES
+        self.body, domain = (substitute(part, {extremum.args[0]: v}) for part in extremum.args[1:])
+        self.loss = self.body if extremum.op in (Op.MINIMUM, Op.ARGMIN) else neg(self.body)
+        self.allowed = [*conjuncts(domain), *(c for c in conditions(self.body) if v in c.free)]
+
+    @cached_property
+    def inside(self) -> World:
+        return self.world.branch(*self.allowed)
+
+    @cached_property
+    def easiest(self) -> Term:
+        """The loss or, for a likelihood, its logarithm, which is lowest at the same point."""
+        form = self.inside.scalar(self.body)
+        exponential = len(form) == 1 and any(scalars.is_call(atom, "exp") for atom in form.atoms)
+        if exponential and self.inside.is_(form, ">"):
+            return replace(self.loss, self.body, build.function("log", self.body))
+        return self.loss
+
+    def at(self, term: Term, point: Term) -> Term:
+        return substitute(term, {self.v: point})
+
+    def admits(self, point: Term) -> Term:
+        return build.all_of(*conditions(point), *(self.at(c, point) for c in self.allowed))
+
+    def value(self, point: Term) -> Term:
+        return point if self.unique else self.at(self.body, point)
 
 
 def attained(world: World, goal: Term) -> Iterator[Plan]:
     extremum = outermost_extremum(goal)
     if extremum is None:
         return
-    old, body, domain = extremum.args
-    v = world.attempt.fresh(old.shape)
-    body, domain = (substitute(part, {old: v}) for part in (body, domain))
-    loss = body if extremum.op in (Op.MINIMUM, Op.ARGMIN) else neg(body)
-    # The search is over the points where the body is defined.
-    allowed = [*conjuncts(domain), *(c for c in conditions(body) if v in c.free)]
-    inside = world.branch(*allowed)
-    other = _other_side(goal, extremum)
-    yield from _same_problem(inside, extremum, other, v, loss, domain)
-    if other is (build.INFINITY if extremum.op is Op.MAXIMUM else limits.MINUS_INFINITY):
+    problem = Problem(world, extremum, world.attempt.fresh(extremum.args[0].shape))
+    is_side = goal.op is Op.RELATION and goal.data == "=" and extremum in goal.args
+    other = goal.args[goal.args[0] is extremum] if is_side else None
+    if other is (INFINITY if extremum.op is Op.MAXIMUM else build.MINUS_INFINITY):
         yield from _unbounded(world, extremum)
-        return
-    given = (
-        [other]
-        if other is not None and extremum.op in PLACES and outermost_extremum(other) is None
-        else None
-    )
-    for point in given or dict.fromkeys(_candidates(world, inside, v, loss, allowed)):
-        at_point = {v: point}
-        feasible = build.all_of(*conditions(point), *(substitute(c, at_point) for c in allowed))
-        value = point if extremum.op in PLACES else substitute(body, at_point)
-        rest = (world, _replaced(goal, extremum, value))
-        for best in _is_least(world, inside, v, loss, point, allowed, extremum.op in PLACES):
-            yield [rest, (world, feasible), *best]
-    if other is None or extremum.op not in PLACES:
-        # With no formula for the point, it still has a name, and no point does better.
-        u = world.attempt.fresh(v.shape)
-        least = build.for_all(
-            v, relation(substitute(loss, {v: u}), "<=", loss), build.all_of(*allowed)
-        )
-        value = u if extremum.op in PLACES else substitute(body, {v: u})
-        if _is_finite(domain, v) and is_fixed(world, extremum):
-            facts = [substitute(c, {v: u}) for c in allowed]
-            yield [(world.branch(*facts, least), _replaced(goal, extremum, value))]
+    elif other and problem.unique and other.op in PLACES:
+        yield from _same_order(problem, Problem(world, other, problem.v))
+        yield from _at_a_point(problem, goal, extremum, _candidates(problem))
+    elif other and problem.unique:
+        yield from _at_a_point(problem, goal, extremum, iter([other]))
+    else:
+        if _is_finite(problem) and is_fixed(world, extremum):
+            yield _at_some_point(problem, goal, extremum)
+        if other or not _is_finite(problem):
+            yield from _at_a_point(problem, goal, extremum, _candidates(problem))
 
 
-def _is_finite(domain: Term, v: Term) -> bool:
-    parts = list(conjuncts(domain))
-    ends = [
-        any(p.op is Op.RELATION and p.data == "<=" and p.args[k] is v for p in parts)
-        for k in (0, 1)
-    ]
-    return build.has(v, "integer") in parts and all(ends)
+def _at_a_point(
+    problem: Problem, goal: Term, extremum: Term, points: Iterator[Term]
+) -> Iterator[Plan]:
+    world, tried = problem.world, set()
+    for point in points:
+        feasible = problem.admits(point)
+        if world.canonical(point) in tried or world.holds(statements.negated(feasible)):
+            continue
+        tried.add(world.canonical(point))
+        rest = _replaced(goal, extremum, problem.value(point))
+        for best in _is_least(problem, point):
+            yield [(world, rest), (world, feasible), *best]
+
+
+def _at_some_point(problem: Problem, goal: Term, extremum: Term) -> Plan:
+    """With no formula for the point, it still has a name, and no point does better."""
+    u = problem.world.attempt.fresh(problem.v.shape)
+    no_better = relation(problem.at(problem.loss, u), "<=", problem.loss)
+    least = build.for_all(problem.v, no_better, build.all_of(*problem.allowed))
+    named = problem.world.branch(problem.admits(u), least)
+    return [(named, _replaced(goal, extremum, problem.value(u)))]
+
+
+def _is_finite(problem: Problem) -> bool:
+    bounds = [c.args for c in problem.allowed if c.op is Op.RELATION and c.data == "<="]
+    bounded = all(any(sides[k] is problem.v for sides in bounds) for k in (0, 1))
+    return bounded and build.has(problem.v, "integer") in problem.allowed
 
 
 def _replaced(term: Term, extremum: Term, value: Term) -> Term:
@@ -71,140 +106,100 @@ def _replaced(term: Term, extremum: Term, value: Term) -> Term:
     return with_args(term, [_replaced(arg, extremum, value) for arg in term.args])
 
 
-def _other_side(goal: Term, extremum: Term) -> Term | None:
-    if goal.op is Op.RELATION and goal.data == "=" and extremum in goal.args:
-        return goal.args[goal.args[0] is extremum]
-    return None
+def _candidates(problem: Problem) -> Iterator[Term]:
+    """Points that a fact speaks of, where the slope is zero, on the boundary, and the origin."""
+    world, v = problem.world, problem.v
+    for fact in world.facts:
+        sides = fact.args if fact.op is Op.RELATION and problem.body is not v else ()
+        found = [match(problem.body, side, [v]) for side in sides]
+        found += [match(condition, fact, [v]) for condition in problem.allowed]
+        yield from (values[v] for values in found if values)
+    edges = [c.args for c in problem.allowed if c.op is Op.RELATION and c.data in ("<=", ">=")]
+    for zero in (derivative(v, problem.easiest), *(sub(*sides) for sides in edges if v.is_scalar)):
+        with suppress(Unsupported):
+            yield equations.solve(problem.inside, zero, v)
+    yield build.zeros(v.shape)
 
 
-def _same_problem(
-    inside: World, extremum: Term, other: Term | None, v: Term, loss: Term, domain: Term
-) -> Iterator[Plan]:
-    """Two losses have one minimiser if they put any two points in the same order."""
-    if other is None or extremum.op not in PLACES or other.op not in PLACES:
-        return
-    body, other_domain = (substitute(part, {other.args[0]: v}) for part in other.args[1:])
-    if other_domain is not domain:
-        return
-    other_loss = body if other.op is Op.ARGMIN else neg(body)
-    u = inside.attempt.fresh(v.shape)
-    both = inside.branch(*(substitute(fact, {v: u}) for fact in inside.facts if v in fact.free))
-    defined = inside.branch(*conditions(body))
-    # Each must be defined exactly where the other is.
-    only_other = World(
-        inside.attempt, [*(f for f in inside.facts if v not in f.free), domain, *conditions(body)]
+def _is_least(problem: Problem, point: Term) -> Iterator[Plan]:
+    """Ways to show that the loss is smallest at the point, and only there for an argmin."""
+    inside, v, loss = problem.inside, problem.v, problem.easiest
+    sign = ">" if problem.unique else ">="
+    elsewhere = inside.branch(relation(v, "!=", point)) if problem.unique else inside
+    if _is_convex(problem) and derivatives.is_smooth(inside.variant(careful=True), loss, v, v):
+        flat = problem.world, against_zero(derivative(v, loss, point), "=")
+        yield [flat, _curves_upward(inside, loss, v, sign)]
+        if v.is_scalar:
+            yield [(elsewhere, against_zero(mul(derivative(v, loss), sub(v, point)), sign))]
+    yield [(elsewhere, relation(loss, sign, problem.at(loss, point)))]
+
+
+def _curves_upward(inside: World, loss: Term, v: Term, sign: str) -> tuple[World, Term]:
+    if v.columns is ONE:
+        return inside, against_zero(derivative(v, derivative(v, loss)), ">" + sign)
+    d, t = inside.attempt.fresh(v.shape), inside.attempt.fresh()
+    along = derivative(t, derivative(t, substitute(loss, {v: add(v, mul(t, d))})), ZERO)
+    return inside.branch(against_zero(d, "!=")), against_zero(along, sign)
+
+
+def _is_convex(problem: Problem) -> bool:
+    """Whether the conditions come down to inequalities that are linear in a scalar."""
+    world, v = problem.world, problem.v
+
+    def is_bound(c: Term) -> bool:
+        ordered = c.op is Op.RELATION and c.data in ("<", "<=", ">", ">=") and c.args[0].is_scalar
+        plain = ordered and v.is_scalar and all(is_polynomial(side, v) for side in c.args)
+        return plain and world.scalar(sub(*c.args)).linear_in(v) is not None
+
+    bounds = list(filter(is_bound, problem.allowed))
+    return bounds == problem.allowed or world.branch(*bounds).variant(careful=True).holds(
+        *problem.allowed
     )
-    if not (inside.variant(careful=True).defines(body) and only_other.defines(loss)):
-        return
-    for first, second in _monotone_versions(defined, loss, other_loss):
-        gaps = [both.scalar(sub(f, substitute(f, {v: u}))) for f in (first, second)]
-        for powers in [m for m in gaps[0] if m][:1]:
-            for factor in equations.ratios(both, gaps[0], gaps[1], powers, (u, v)):
-                if both.is_(factor, ">") and both.vanishes(
-                    sub(gaps[1].term, build.mul(factor.term, gaps[0].term))
-                ):
-                    yield []
 
 
-def _monotone_versions(world: World, first: Term, second: Term) -> Iterator[tuple[Term, Term]]:
-    """The losses, and the same with a logarithm or a square applied where that keeps order."""
+def _same_order(first: Problem, second: Problem) -> Iterator[Plan]:
+    """Two losses have one minimiser if they put any two points in the same order."""
+    for one, other in ((first, second), (second, first)):
+        if not one.inside.variant(careful=True).holds(*other.allowed):
+            return
+    u = first.world.attempt.fresh(first.v.shape)
+    both = first.inside.branch(*second.allowed, first.admits(u), second.admits(u))
+    for a in _rescalings(first):
+        for b in _rescalings(second):
+            gaps = [both.scalar(sub(loss, first.at(loss, u))) for loss in (a, b)]
+            ratio = equations.ratio(both, gaps[0], gaps[1], (u, first.v))
+            if ratio and both.is_(ratio, ">") and scalars.is_zero(both, gaps[1] - gaps[0] * ratio):
+                yield []
 
-    def versions(loss: Term) -> Iterator[Term]:
-        yield loss
-        value = world.scalar(loss)
-        if world.is_(value, ">="):
-            yield build.power(loss, 2)
-        if world.is_(value, ">"):
-            yield build.function("log", loss)
-        if world.is_(value, "<"):
-            yield neg(build.function("log", neg(loss)))
 
-    return ((a, b) for a in versions(first) for b in versions(second))
+def _rescalings(problem: Problem) -> Iterator[Term]:
+    """The loss, and the same with a square or a logarithm applied where that keeps order."""
+    loss, inside = problem.loss, problem.inside
+    yield loss
+    if inside.holds(against_zero(loss, ">=")):
+        yield build.power(loss, 2)
+    if inside.holds(against_zero(loss, ">")):
+        yield build.function("log", loss)
+    if inside.holds(against_zero(loss, "<")):
+        yield neg(build.function("log", neg(loss)))
 
 
 def _unbounded(world: World, extremum: Term) -> Iterator[Plan]:
     """Look for a ray in one variable, with the others at zero, along which there is no bound."""
-    variables, allowed, body = [], [], extremum
+    nested: list[Problem] = []
+    body = extremum
     while body.op is extremum.op and body.op not in PLACES:
-        variables.append(world.attempt.fresh(body.args[0].shape))
-        body, domain = (substitute(part, {body.args[0]: variables[-1]}) for part in body.args[1:])
-        allowed.append(domain)
-    gain = body if extremum.op is Op.MAXIMUM else neg(body)
-    origin = {v: build.zeros(v.shape) for v in variables}
+        nested.append(Problem(world, body, world.attempt.fresh(body.args[0].shape)))
+        body = nested[-1].body
+    allowed = build.all_of(*(c for problem in nested for c in problem.allowed))
+    origin = {problem.v: build.zeros(problem.v.shape) for problem in nested}
     indices = [i for fact in world.facts for kind, i in quantifiers.slots(fact) if kind == "index"]
-    for v in variables:
+    for v in origin:
+        gain = neg(nested[-1].loss)
         units = [build.unit(i, v.rows) for i in dict.fromkeys(indices) if v.columns is ONE]
         slope = substitute(derivative(v, gain), origin)
-        for direction in [ONE, neg(ONE)] if v.is_scalar else [slope, *units]:
+        for direction in filter(world.defines, [ONE, neg(ONE)] if v.is_scalar else [slope, *units]):
             t = world.attempt.fresh()
-            ray = origin | {v: build.mul(t, direction)}
-            feasible = substitute(build.all_of(*allowed, *conditions(body)), ray)
-            rises = build.equal(
-                build.limit(t, substitute(gain, ray), build.INFINITY), build.INFINITY
-            )
-            if world.defines(direction):
-                yield [(world.branch(against_zero(t, ">")), feasible), (world, rises)]
-
-
-def _candidates(
-    world: World, inside: World, v: Term, loss: Term, allowed: list[Term]
-) -> Iterator[Term]:
-    body = loss.args[0] if loss.op is Op.NEG else loss
-    for fact in world.facts:
-        sides = fact.args if fact.op is Op.RELATION else ()
-        found = [
-            *(match(body, side, [v]) for side in sides),
-            *(match(c, fact, [v]) for c in allowed),
-        ]
-        yield from (values[v] for values in found if values and body is not v)
-    with suppress(Unsupported):
-        yield equations.solve(inside, derivative(v, loss), v)
-    for limit in allowed if v.is_scalar else ():
-        if limit.op is Op.RELATION and limit.data in ("<=", ">="):
-            with suppress(Unsupported):
-                yield equations.solve(world, sub(*limit.args), v)
-    yield build.zeros(v.shape)
-
-
-def _is_least(
-    world: World, inside: World, v: Term, loss: Term, point: Term, allowed: list[Term], unique: bool
-) -> Iterator[Plan]:
-    """Ways to show that the loss is smallest at the point, and only there if `unique`."""
-    sign = ">" if unique else ">="
-    elsewhere = inside.branch(relation(v, "!=", point)) if unique else inside
-    convex = _is_convex(world, v, allowed)
-    if convex and derivatives.is_smooth(inside.variant(careful=True), loss, v, v):
-        slope = derivative(v, loss)
-        curved = build.has(
-            derivative(v, slope), "positive definite" if unique else "positive semidefinite"
-        )
-        if v.columns is ONE:
-            yield [(world, against_zero(derivative(v, loss, point), "=")), (inside, curved)]
-        if v.is_scalar:
-            yield [(elsewhere, against_zero(build.mul(slope, sub(v, point)), sign))]
-    yield [(elsewhere, relation(loss, sign, substitute(loss, {v: point})))]
-
-
-def _is_convex(world: World, v: Term, allowed: list[Term]) -> bool:
-    """Whether the conditions come down to inequalities that are linear in a scalar."""
-
-    def linear(c: Term) -> bool:
-        if (
-            c.op is not Op.RELATION
-            or c.data in ("=", "!=")
-            or not v.is_scalar
-            or not c.args[0].is_scalar
-        ):
-            return False
-        raw = all(
-            part.op in (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEG, Op.MUL, Op.CONSTANT)
-            or v not in part.free
-            for side in c.args
-            for part in subterms(side)
-        )
-        return raw and world.scalar(sub(*c.args)).linear_in(v) is not None
-
-    bounds = [c for c in allowed if linear(c)]
-    return len(bounds) == len(allowed) or world.branch(*bounds).variant(careful=True).holds(
-        *allowed
-    )
+            ray = origin | {v: mul(t, direction)}
+            rises = build.equal(build.limit(t, substitute(gain, ray), INFINITY), INFINITY)
+            yield [(world.branch(against_zero(t, ">")), substitute(allowed, ray)), (world, rises)]

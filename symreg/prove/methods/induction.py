@@ -23,7 +23,7 @@ def on_a_count(world: World, goal: Term) -> Iterator[Plan]:
 
 
 def _has_recurrence(world: World, goal: Term) -> bool:
-    """Whether a sum counts steps, or a fact steps from t to t + 1 in a family that the goal names."""
+    """Whether a sum counts steps, or a fact steps from t to t + 1 in a family the goal names."""
     bounds = {s for t in subterms(goal) if t.op in (Op.SUM, Op.PRODUCT) for s in t.args[3].free}
     if bounds & goal.free - set(size_symbols(goal)) and not has_extremum(goal):
         return True

@@ -33,9 +33,9 @@ def of_facts(world: World, goal: Term) -> Iterator[Plan]:
 def _squeezed(world: World) -> Iterator[Term]:
     """The equations that bounds from both sides amount to."""
     for poly, allowed in list(world.known.signs.relations):
-        if allowed != signs.ZERO and len(poly) <= 2 and world.signs(poly) == signs.ZERO:
-            if (equation := build.equal(poly.term, build.ZERO)) not in world.facts:
-                yield equation
+        pinned = allowed != signs.ZERO and len(poly) <= 2 and world.signs(poly) == signs.ZERO
+        if pinned and (equation := build.equal(poly.term, build.ZERO)) not in world.facts:
+            yield equation
 
 
 def _is_about_indices(fact: Term) -> bool:
@@ -95,7 +95,7 @@ def by_replacing(world: World, goal: Term) -> Iterator[Plan]:
     """Put one side of a "for all" equation in place of the other, also under a binder."""
     for direction in (1, -1):
         rules = [
-            (fact, variables, *equation.args[::direction])
+            (fact, variables, equation.args[::direction][0], equation.args[::direction][1])
             for fact in world.known.universal
             for variables, body in [quantifiers.prefix(fact)]
             for equation in _conclusions(body)
@@ -136,8 +136,5 @@ def entry_by_entry(world: World, goal: Term) -> Iterator[Plan]:
         and goal.args[0].is_scalar
         and contains(goal, Op.ENTRY, Op.UNIT)
     ):
-        each = [
-            statements.for_all_entries(build.sub(*f.args), lambda x: build.equal(x, build.ZERO))
-            for f in whole
-        ]
+        each = map(statements.entry_by_entry, whole)
         yield [(World(world.attempt, [*(f for f in world.facts if f not in whole), *each]), goal)]

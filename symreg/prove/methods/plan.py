@@ -1,8 +1,9 @@
 """What a method hands to the search."""
 
-from symreg.prove.normal import expectations
+from symreg.prove.normal import randomness
 from symreg.prove.normal.world import World
-from symreg.terms import Op, Term, build
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.conditions import conditions
 from symreg.terms.term import SCOPE
 
 Plan = list[tuple[World, Term]]
@@ -40,7 +41,7 @@ def is_fixed(world: World, term: Term) -> bool:
 
     A random quantity takes many values inside one expectation, and so does a term of a sum.
     """
-    return not expectations.is_random(world, term) and term.free.isdisjoint(world.ranges)
+    return not randomness.is_random(world, term) and term.free.isdisjoint(world.ranges)
 
 
 def against_zero(gap: Term, sign: str) -> Term:
@@ -51,3 +52,15 @@ def any_index(world: World, first: Term, last: Term) -> tuple[Term, Term]:
     """A new symbol, and the fact that it lies in a range."""
     index = world.attempt.fresh()
     return index, build.in_range(index, first, last)
+
+
+def any_entry(world: World, matrix: Term) -> tuple[Term, list[Term]]:
+    """The entry at new indices, and the facts that they are in range."""
+    i, j = (ONE if side is ONE else world.attempt.fresh() for side in matrix.shape)
+    ranges = [build.in_range(k, ONE, side) for k, side in zip((i, j), matrix.shape) if k is not ONE]
+    return build.entry(matrix, i, j) if ranges else matrix, ranges
+
+
+def where_defined(world: World, term_of_sum: Term, inside: Term) -> tuple[World, Term]:
+    """A statement about one term of a sum, which is defined only if each of its terms is."""
+    return world.branch(inside, *conditions(term_of_sum)), term_of_sum

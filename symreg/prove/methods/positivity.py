@@ -1,18 +1,14 @@
 """Inequalities between vectors and matrices, by bringing them to sums of squares."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
-from symreg.prove import equations
-from symreg.prove.attempt import Unsupported
-from symreg.prove.methods.plan import Plan, against_zero, gap_of, scalar_gap
-from symreg.prove.normal import definite, expectations, matrices, statements
+from symreg.prove.methods.plan import Plan, against_zero, scalar_gap
+from symreg.prove.normal import definite, matrices
 from symreg.prove.normal.world import World
 from symreg.prove.poly import Poly
 from symreg.prove.words import Matrix, Word, word_of
 from symreg.terms import ONE, Op, Term, build
-from symreg.terms.build import add, equal, has, mul, sub, transpose
-from symreg.terms.walk import subterms, symbols
+from symreg.terms.build import add, has, mul, sub, transpose
 
 
 def as_squares(world: World, goal: Term) -> Iterator[Plan]:
@@ -106,93 +102,3 @@ def _by_inverting(world: World, form: Matrix, n: Term) -> Iterator[Plan]:
                 has(sub(*(build.inverse(s.term((n, n))) for s in sides)), "positive semidefinite"),
             )
         ]
-
-
-def in_eigenbasis(world: World, goal: Term) -> Iterator[Plan]:
-    """Write a symmetric matrix as QΛQᵀ, and each vector in the columns of Q."""
-    found = gap_of(goal)
-    if not found or expectations.has_randomness(world):
-        return
-    gap = world.canonical(found[0])
-    for matrix in _symmetric_parts(world, gap):
-        q, values = world.attempt.fresh(matrix.shape), world.attempt.fresh(matrix.shape)
-        level = definite.level(world, world.matrix(matrix), matrix.rows)
-        facts = [
-            has(q, "orthogonal"),
-            has(values, "diagonal"),
-            equal(matrix, mul(q, values, transpose(q))),
-        ]
-        facts += [has(values, definite.NAMES[level])] if level else []
-        yield [(world.branch(*facts, *_rotated(world, gap, q)), _seen_from(goal, q))]
-        return
-    for q in symbols(gap):
-        if world.known.has(q, "orthogonal") and (facts := _rotated(world, gap, q)):
-            yield [(world.branch(*facts), goal)]
-
-
-def _symmetric_parts(world: World, gap: Term) -> Iterator[Term]:
-    for part in subterms(gap):
-        if part.op is Op.SYMBOL and world.known.has(part, "symmetric"):
-            if not part.is_scalar and not world.known.has(part, "diagonal"):
-                yield part
-    for part in subterms(gap):
-        if part.op is Op.POW and not part.is_scalar:
-            words = [word for word in world.matrix(part.args[0]) if word]
-            if len(words) == 1 and len(words[0]) == 2 and definite.of_word(world, words[0]):
-                yield mul(*words[0])
-
-
-def _rotated(world: World, gap: Term, q: Term) -> list[Term]:
-    vectors = [x for x in symbols(gap) if x.shape == (q.rows, ONE)]
-    return [equal(x, mul(q, world.attempt.fresh(x.shape))) for x in vectors]
-
-
-def _seen_from(goal: Term, q: Term) -> Term:
-    if goal.data != "=" or goal.args[0].is_scalar:
-        return goal
-    gap = sub(*goal.args)
-    gap = mul(transpose(q), gap) if gap.rows is q.rows else gap
-    return against_zero(mul(gap, q) if gap.columns is q.rows else gap, "=")
-
-
-def by_new_variable(world: World, goal: Term) -> Iterator[Plan]:
-    """Name a semidefinite gap, clear an inverse from a vector, or complete a square."""
-    found = gap_of(goal)
-    if not found or expectations.has_randomness(world):
-        return
-    gap = world.canonical(found[0])
-    for fact in world.facts:
-        if fact.op is Op.RELATION and fact.data.startswith(("<<", ">>")) and fact.free & gap.free:
-            known = statements.as_property(fact)
-            if len(world.matrix(known.args[0])) > 1:
-                name = world.attempt.fresh(known.args[0].shape)
-                yield [(world.branch(has(name, known.data), equal(known.args[0], name)), goal)]
-    if not scalar_gap(goal, ">", ">="):
-        return
-    for x in symbols(gap):
-        if not x.is_vector or x.columns is not ONE:
-            continue
-        new = world.attempt.fresh(x.shape)
-        beside = (
-            atom.args[k - 1]
-            for atom in world.scalar(gap).atoms
-            if atom.op is Op.MUL
-            for k in [-1]
-            if atom.args[k] is x
-        )
-        for letter in dict.fromkeys(beside):
-            if letter in world.known.inverses:
-                yield [(world.branch(equal(x, mul(letter.args[0], new))), goal)]
-        with suppress(Unsupported):
-            centre = equations.solve(world, build.derivative(x, gap), x)
-            if not world.vanishes(centre) and world.defines(centre):
-                yield [(world.branch(equal(x, add(centre, new))), goal)]
-        yield from _by_hessian(world, gap, found[1], x)
-
-
-def _by_hessian(world: World, gap: Term, sign: str, x: Term) -> Iterator[Plan]:
-    """If the gap is xᵀMx and nothing else, ask whether M is semidefinite."""
-    hessian = world.canonical(build.derivative(x, build.derivative(x, gap)))
-    if sign == ">=" and x not in hessian.free:
-        if world.vanishes(sub(mul(build.number(2), gap), mul(transpose(x), hessian, x))):
-            yield [(world, has(build.div(hessian, build.number(2)), "positive semidefinite"))]

@@ -9,7 +9,7 @@ import threading
 import time
 from typing import TYPE_CHECKING, Any
 
-from symreg.prove.normal import axioms, quantifiers, scalars, signs, statements
+from symreg.prove.normal import axioms, inequalities, quantifiers, scalars, signs, statements
 from symreg.prove.poly import Poly, Rational
 from symreg.terms import Op, Term, build
 
@@ -112,7 +112,7 @@ class Problem:
             reach = frozenset[Term]().union(*(atom.free for atom in atoms))
             for source in (world.known.signs, *quantifiers.at_indices(world, atoms)):
                 for poly, allowed in list(source.relations):
-                    if id(poly) not in done and self._bears_on(poly, atoms, reach):
+                    if id(poly) not in done and self._bears_on(poly, reach):
                         done.add(id(poly))
                         self.add(self.compared(poly, allowed))
                 for other in list(source.others):
@@ -122,7 +122,15 @@ class Problem:
             if len(self.atoms) == len(atoms):
                 return
 
-    def _bears_on(self, poly: Poly, atoms: list[Term], reach: frozenset[Term]) -> bool:
+    def include_theorems(self, claim: Term) -> list[str]:
+        """Add the standard inequalities that apply, and name them."""
+        found = {name: list(source(self, claim)) for name, source in inequalities.THEOREMS.items()}
+        for statement in (statement for each in found.values() for statement in each):
+            self.add(self.statement(statement))
+        self.include_facts()
+        return [name for name in found if found[name]]
+
+    def _bears_on(self, poly: Poly, reach: frozenset[Term]) -> bool:
         return any(a in self.names or (a.args and a.free & reach) for a in poly.atoms)
 
     def is_contradictory(self) -> bool:
@@ -161,9 +169,7 @@ def entails(world: World, claim: Term, lemmas: bool = False) -> bool:
             if claim.op is Op.RELATION:
                 _nonzero_denominators(problem, problem.polys[0])
             problem.include_facts()
-            used = axioms.between_atoms(problem, claim) if lemmas else []
-            if used:
-                problem.include_facts()
+            used = problem.include_theorems(claim) if lemmas else []
         except scalars.NotANumber:
             return False
         if (lemmas and not used) or not problem.is_contradictory():

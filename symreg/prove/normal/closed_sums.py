@@ -6,7 +6,7 @@ from math import comb, factorial
 from typing import TYPE_CHECKING
 
 from symreg.prove.normal import scalars
-from symreg.prove.poly import Monomial
+from symreg.prove.poly import Monomial, Poly
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, add, div, function, mul, neg, number, power, sub
 
@@ -18,6 +18,8 @@ MAX_DEGREE, MAX_LEFT_OUT = 12, 4
 
 def closed(world: World, index: Term, body: Term) -> Term | None:
     first, last = world.ranges[index]
+    if last is INFINITY and (value := _with_reciprocals(world, index, body)) is not None:
+        return value
     with_factorials = any(
         scalars.is_call(atom, "gamma") and index in atom.free for atom in world.scalar(body).atoms
     )
@@ -36,6 +38,41 @@ def closed(world: World, index: Term, body: Term) -> Term | None:
             return None
         parts.append(mul(coefficient.term, value))
     return add(*parts)
+
+
+def _with_reciprocals(world: World, index: Term, body: Term) -> Term | None:
+    """The series Σ rⁱ/i, Σ 1/i² and Σ 1/i⁴ from 1, and the telescoping Σ 1/((i + a)(i + b))."""
+    first = world.ranges[index][0]
+    if not any(
+        k < 0 and (a is index or scalars.is_base(a)) for m in world.scalar(body) for a, k in m
+    ):
+        return None
+    c, powers = scalars.factored(world.variant(careful=True), world.scalar(body))
+    offsets = {atom: world.scalar(atom) - Poly.atom(index) for atom, _ in powers}
+    below = [(offsets[atom], k) for atom, k in powers if not offsets[atom].mentions(index)]
+    rest = _degree_and_ratio(
+        world, index, tuple(p for p in powers if offsets[p[0]].mentions(index))
+    )
+    if c != 1 or rest is None:
+        return None
+    r = rest[1]
+    match below:
+        case [(offset, -1)] if not offset and first is ONE and _within_one(world, world.scalar(r)):
+            return _by("the logarithmic series", world, neg(function("log", sub(ONE, r))))
+        case [(offset, -2 | -4 as k)] if not offset and first is r is ONE:
+            value = div(power(build.PI, int(-k)), number(6 if k == -2 else 90))
+            return _by("Euler's sums of reciprocal powers", world, value)
+        case [(a, -1), (b, -1)] if r is ONE and abs((a - b).value or 0) in range(1, MAX_DEGREE):
+            low, width = (a if (a - b).constant < 0 else b), int(abs((a - b).constant))
+            return div(
+                add(*(div(ONE, add(first, (low + j).term)) for j in range(width))), number(width)
+            )
+    return None
+
+
+def _within_one(world: World, ratio: Poly) -> bool:
+    plainly = world.is_(ratio - 1, "<") and world.is_(ratio + 1, ">")
+    return plainly or world.variant(careful=True).is_(ratio * ratio - 1, "<")
 
 
 def _degree_and_ratio(world: World, index: Term, powers: Monomial) -> tuple[int, Term] | None:
@@ -81,8 +118,7 @@ def _geometric(world: World, degree: int, r: Term, first: Term, last: Term) -> T
         return mul(add(*terms), power(r, at))
 
     if last is INFINITY:
-        converges = world.is_(ratio - 1, "<") and world.is_(ratio + 1, ">")
-        converges = converges or world.variant(careful=True).is_(ratio * ratio - 1, "<")
+        converges = _within_one(world, ratio)
         return _by("the geometric series", world, neg(antidifference(first))) if converges else None
     if scalars.is_zero(world, ratio - 1):
         count = add(sub(last, first), ONE)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import matrices, scalars
+from symreg.prove.normal import inverses, matrices, scalars
 from symreg.prove.poly import Poly
 from symreg.prove.words import Matrix, Word
 from symreg.terms import ONE, Op, Term, build
@@ -94,6 +94,16 @@ def of_word(world: World, word: Word) -> int:
     return middle
 
 
+def of_trace(world: World, word: Word) -> int:
+    """tr(DᵀMD) is positive if M is definite and D is not zero."""
+    framed = (
+        len(word) > 1
+        and world.known.has(untransposed(word[-1]), "nonzero")
+        and {word[0], word[-1]} == {(d := untransposed(word[-1])), build.transpose(d)}
+    )
+    return of_word(world, word[1:-1]) if framed else NEITHER
+
+
 def _of_letter(world: World, letter: Term) -> int:
     if (declared := _declared_level(world, letter)) == DEFINITE:
         return declared
@@ -165,8 +175,6 @@ def _is_invertible(world: World, form: Matrix, whole: Term) -> bool:
         return True
     if all(is_diagonal(world, letter) for letter in form.letters):
         return world.is_(_diagonal_entry(world, whole), "!=")
-    from symreg.prove.normal import inverses
-
     if parts := inverses.common_factor(form, n):
         return all(is_invertible(world, part, n) for part in parts)
     found = inverses.similar(world, form, n)

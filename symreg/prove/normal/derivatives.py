@@ -11,12 +11,12 @@ from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from symreg.prove.attempt import Unsupported
-from symreg.prove.normal import expectations, matrices
+from symreg.prove.normal import matrices, randomness
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import PI, add, div, function, mul, neg, number, power, sub, transpose
 from symreg.terms.conditions import conditions, smoothness
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import contains, substitute, subterms, with_args
+from symreg.terms.walk import contains, is_polynomial, substitute, subterms, with_args
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import Rule, World
@@ -231,13 +231,13 @@ def lowered(world: World, term: Term, needs: list[Term]) -> Term:
 
 def _with_laws_applied(world: World, body: Term, old: Term, x: Term, point: Term) -> Term:
     """Work out integrals and means first, near the point, since a law may depend on `old`."""
-    about_laws = [f for f in world.facts if old in f.free and expectations.is_about_law(world, f)]
-    about_laws = about_laws if contains(body, *expectations.MOMENTS) else []
+    about_laws = [f for f in world.facts if old in f.free and randomness.is_about_law(world, f)]
+    about_laws = about_laws if contains(body, *randomness.MOMENTS) else []
     improper = contains(body, Op.LIMIT) or build.INFINITY in subterms(body)
     if not about_laws and not improper and not (contains(body, Op.INTEGRAL) and conditions(body)):
         return body
     strict = [f for f in world.facts if f.op is Op.RELATION and f.data in ("<", ">")]
-    nearby = [f for f in strict if old in f.free and _is_polynomial(f)]
+    nearby = [f for f in strict if old in f.free and all(map(is_polynomial, f.args))]
     if about_laws and (point is not old or any(f.op is not Op.DISTRIBUTED for f in about_laws)):
         raise Unsupported
     kept = [
@@ -249,11 +249,6 @@ def _with_laws_applied(world: World, body: Term, old: Term, x: Term, point: Term
     if about_laws and contains(worked, Op.EXPECTATION):
         raise Unsupported
     return worked
-
-
-def _is_polynomial(fact: Term) -> bool:
-    plain = (Op.RELATION, Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEG, Op.MUL)
-    return all(part.op in plain for part in subterms(fact))
 
 
 def _has_rules(term: Term, variable: Term) -> bool:
@@ -295,7 +290,7 @@ def _gradient(world: World, term: Term) -> tuple[Term, list[Term]]:
 
 def _derivative(world: World, term: Term) -> Term | None:
     needs: list[Term] = []
-    if term.args[0].is_scalar or contains(term, Op.INTEGRAL, Op.LIMIT, *expectations.MOMENTS):
+    if term.args[0].is_scalar or contains(term, Op.INTEGRAL, Op.LIMIT, *randomness.MOMENTS):
         result = lowered(world, term, needs)
     else:
         # Folding a gradient into matrix form is slow and needs no facts, so it is done once.

@@ -3,23 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import lru_cache
-from math import comb
 from typing import TYPE_CHECKING
 
 from symreg.prove.attempt import Unsupported
-from symreg.prove.normal import derivatives, limits, matrices, scalars, sums
+from symreg.prove.normal import derivatives, limits, matrices, scalars, standard_integrals, sums
 from symreg.prove.normal.scalars import is_call
-from symreg.prove.poly import UNITY, Monomial, Poly
-from symreg.terms import ONE, Op, Term, build
-from symreg.terms.build import INFINITY, ZERO, add, div, function, mul, neg, number, power, sub
+from symreg.prove.poly import UNITY, Poly
+from symreg.terms import Op, Term, build
+from symreg.terms.build import (
+    INFINITY,
+    MINUS_INFINITY,
+    ZERO,
+    add,
+    div,
+    mul,
+    neg,
+    number,
+    power,
+    sub,
+)
 from symreg.terms.walk import contains, substitute, subterms, symbols
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import Rule, World
-
-MINUS_INFINITY = neg(INFINITY)
 
 
 def between(world: World, x: Term, low: Term, high: Term) -> World | None:
@@ -64,8 +71,12 @@ def _integral(world: World, term: Term) -> Poly | Term | None:
         for end in (low, high):
             if INFINITY not in subterms(end):
                 world.ask(world.scalar(sub(cut, end)), ">", "=", "<")
+    if not finite and not {low, high} <= {ZERO, INFINITY, MINUS_INFINITY}:
+        start = low if high is INFINITY else high
+        ends = [ZERO if end is start else end for end in (low, high)]
+        return build.integral(x, substitute(body, {x: add(x, start)}), *ends)
     groups = inside.scalar(body).split(x).items()
-    values = [(c, _standard(inside, x, powers, low, high)) for powers, c in groups]
+    values = [(c, standard_integrals.value(inside, x, powers, low, high)) for powers, c in groups]
     parts = [mul(c.term, value) for c, value in values if value is not None]
     rest = Poly.sum(c * Poly.of(powers) for (powers, c), (_, v) in zip(groups, values) if v is None)
     return add(*parts, _by_antiderivative(inside, x, rest.term, low, high) if rest else ZERO)
@@ -116,76 +127,6 @@ def _kinks(world: World, x: Term, body: Term) -> Iterator[Term]:
             gap = world.scalar(sub(*part.args) if part.op is Op.RELATION else part.args[0])
             if (line := gap.linear_in(x)) and world.is_(line[0], "!="):
                 yield scalars.quotient(world, -line[1], line[0]).term
-
-
-def _standard(world: World, x: Term, powers: Monomial, low: Term, high: Term) -> Term | None:
-    """xˢ (1 − x)ᵗ exp(ax² + bx), in the cases of Gauss and of Euler's two integrals."""
-    log_x, log_rest = function("log", x), world.scalar(function("log", sub(ONE, x)))
-    s, t, exponent = Poly(), Poly(), Poly()
-    for atom, k in powers:
-        if is_call(atom, "exp"):
-            exponent += world.scalar(atom.args[0]) * k
-        elif atom is x:
-            s += k
-        elif world.scalar(atom) == world.scalar(sub(ONE, x)):
-            t += k
-        elif world.scalar(atom) == world.scalar(sub(x, ONE)) and k % 2 == 0:
-            t += k
-        elif world.scalar(atom) == world.scalar(sub(x, ONE)) and k % 2 == 1:
-            rest = tuple((sub(ONE, x) if a is atom else a, j) for a, j in powers)
-            return (value := _standard(world, x, rest, low, high)) and neg(value)
-        else:
-            return None
-    parts = exponent.split(x)
-    s += parts.pop(((log_x, 1),), Poly())
-    t += parts.pop(next(iter(log_rest)), Poly()) if (low, high) == (ZERO, ONE) else Poly()
-    a, b = parts.pop(((x, 2),), Poly()), parts.pop(((x, 1),), Poly())
-    if parts:
-        return None
-    if (low, high) == (MINUS_INFINITY, INFINITY) and not t and s.value in range(40):
-        return _gaussian(world, int(s.constant), a, b) if world.is_(a, "<") else None
-    if (low, high) == (MINUS_INFINITY, ZERO) and not t and s.value in range(40):
-        mirrored = _from_zero(world, s, a, -b)
-        return mirrored and mul(number((-1) ** int(s.constant)), mirrored)
-    if not world.is_(s + 1, ">"):
-        return None
-    if (low, high) == (ZERO, INFINITY) and not t:
-        return _from_zero(world, s, a, b)
-    if (low, high) == (ZERO, ONE) and not a and not b and world.is_(t + 1, ">"):
-        world.uses("Euler's beta integral")
-        top, other, both = (function("gamma", p.term) for p in (s + 1, t + 1, s + t + 2))
-        return div(mul(top, other), both)
-    return None
-
-
-def _gaussian(world: World, k: int, a: Poly, b: Poly) -> Term:
-    world.uses("the Gaussian integral")
-    variance = div(ONE, (a * -2).term)
-    mean = mul(b.term, variance)
-    height = function("exp", div(mul(b.term, mean), number(2)))
-    width = function("sqrt", mul(number(2), build.PI, variance))
-    return mul(height, width, normal_moment(k, mean, variance))
-
-
-def normal_moment(k: int, mean: Term, variance: Term) -> Term:
-    """E[Xᵏ] for a normal X."""
-    terms, pairings = [], 1
-    for j in range(0, k + 1, 2):
-        terms.append(
-            mul(number(comb(k, j) * pairings), power(mean, k - j), power(variance, j // 2))
-        )
-        pairings *= j + 1
-    return add(*terms)
-
-
-def _from_zero(world: World, s: Poly, a: Poly, b: Poly) -> Term | None:
-    """∫₀^∞ xˢ exp(−c xᵖ) dx for p = 1 or 2."""
-    rate, p = (-a, 2) if a else (-b, 1)
-    if (a and b) or not world.is_(rate, ">"):
-        return None
-    world.uses("Euler's gamma integral")
-    shape = ((s + 1) * Poly.number(Fraction(1, p))).term
-    return div(function("gamma", shape), mul(number(p), power(rate.term, shape)))
 
 
 def _by_antiderivative(world: World, x: Term, body: Term, low: Term, high: Term) -> Term:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 
 from symreg.prove.attempt import Unsupported
 from symreg.prove.normal import blocks, definite, elementary, matrices, scalars
-from symreg.prove.normal.matrices import times
 from symreg.prove.poly import UNITY, Poly
-from symreg.prove.words import Matrix
+from symreg.prove.words import Matrix, untransposed
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import add, div, mul, sub
 
@@ -39,14 +38,16 @@ def _power(world: World, term: Term) -> Poly | Matrix | Term | None:
         if not world.holds(build.has(base, "invertible")):
             return matrices.letter(world, build.power(world.canonical(base), exponent.term))
         form = inverse(world, form, base.rows) if k % 1 else _inverse_of_term(world, base)
-    return times(world, *[form] * abs(int(k.numerator)))
+    return matrices.times(world, *[form] * abs(int(k.numerator)))
 
 
 def _inverse_of_term(world: World, term: Term) -> Matrix:
     if term.is_scalar:
         return world.matrix(build.inverse(term))
     if term.op is Op.MUL and all(factor.rows is factor.columns for factor in term.args):
-        return times(world, *[_inverse_of_term(world, factor) for factor in reversed(term.args)])
+        return matrices.times(
+            world, *[_inverse_of_term(world, factor) for factor in reversed(term.args)]
+        )
     return inverse(world, world.matrix(term), term.rows)
 
 
@@ -64,7 +65,7 @@ def _inverse(world: World, form: Matrix, n: Term) -> Matrix:
         inverted = _inverse_of_letter(world, *word) if word else Matrix.of()
         return inverted * scalars.power(world, c, -1)
     if parts := common_factor(form, n):
-        return times(world, *[inverse(world, part, n) for part in reversed(parts)])
+        return matrices.times(world, *[inverse(world, part, n) for part in reversed(parts)])
     if (value := conjugated(world, form, n, lambda inner: inverse(world, inner, n))) is not None:
         return value
     if (explicit := blocks.inverse(world, form, n)) is not None:
@@ -78,7 +79,7 @@ def _inverse(world: World, form: Matrix, n: Term) -> Matrix:
 
 
 def _inverse_of_letter(world: World, letter: Term) -> Matrix:
-    plain = letter.args[0] if letter.op is Op.TRANSPOSE else letter
+    plain = untransposed(letter)
     if world.known.has(plain, "orthogonal"):
         return matrices.transposed(world, Matrix.of((letter,)))
     match letter:
@@ -136,14 +137,14 @@ def similar(world: World, form: Matrix, n: Term) -> tuple[Matrix, Matrix, Matrix
     if not definite.is_invertible(world, q, n):
         return None
     back = inverse(world, q, n)
-    inner = times(world, back, form, q)
+    inner = matrices.times(world, back, form, q)
     return (q, inner, back) if sum(map(len, inner)) < sum(map(len, form)) else None
 
 
 def conjugated(world: World, form: Matrix, n: Term, f: Callable[[Matrix], Matrix]) -> Matrix | None:
     """f(QMQ⁻¹) = Q f(M) Q⁻¹."""
     found = similar(world, form, n)
-    return times(world, found[0], f(found[1]), found[2]) if found else None
+    return matrices.times(world, found[0], f(found[1]), found[2]) if found else None
 
 
 def rank_one_parts(world: World, form: Matrix, n: Term) -> Iterator[tuple[Matrix, Term, Term]]:
@@ -168,7 +169,7 @@ def _square_root(world: World, form: Matrix, n: Term) -> Matrix:
         return world.matrix(build.function("sqrt", form.scalar.term))
     found = similar(world, form, n)
     if found and found[2] == matrices.transposed(world, found[0]):
-        return times(world, found[0], _square_root(world, found[1], n), found[2])
+        return matrices.times(world, found[0], _square_root(world, found[1], n), found[2])
     letter = build.power(form.term((n, n)), elementary.HALF)
     if letter not in world.rewriting.seen:
         world.known.declare(letter, definite.NAMES[level])
@@ -198,14 +199,16 @@ def _natural_power(world: World, form: Matrix, n: Term, exponent: Poly) -> Matri
     if inside is not None:
         return inside
     if shift := elementary.spare(world, exponent, ">="):
-        return times(world, _natural_power(world, form, n, exponent - shift), *[form] * shift)
+        return matrices.times(
+            world, _natural_power(world, form, n, exponent - shift), *[form] * shift
+        )
     for powers, c in exponent.items():
         part = Poly({powers: UNITY.constant})
         part -= elementary.spare(world, part, ">=")
         rest = exponent - part
         whole = powers and c >= 1 and world.holds(build.has(part.term, "integer"))
         if whole and rest.value is None and world.is_(part, ">=") and world.is_(rest, ">="):
-            return times(world, *(_natural_power(world, form, n, e) for e in (part, rest)))
+            return matrices.times(world, *(_natural_power(world, form, n, e) for e in (part, rest)))
     return _power_letter(world, form, build.power(form.term((n, n)), exponent.term))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import integrals, matrices, scalars
+from symreg.prove.normal import matrices, scalars, standard_integrals
 from symreg.prove.poly import Monomial, Poly, factors
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, PI, ZERO, add, div, function, mul, neg, number, power, sub
@@ -116,7 +116,9 @@ def _of_normal(world: World, x: Term, body: Term, mean: Term, variance: Term) ->
     for powers, c in world.scalar(body).split(x).items():
         k = dict(powers).get(x, 0)
         others = [(atom, j) for atom, j in powers if atom is not x]
-        if k not in range(40) or not all(scalars.is_call(atom, "exp") for atom, _ in others):
+        if k not in range(standard_integrals.MAX_MOMENT) or not all(
+            scalars.is_call(atom, "exp") for atom, _ in others
+        ):
             return None
         exponent = Poly.sum(world.scalar(atom.args[0]) * j for atom, j in others)
         line = exponent.linear_in(x) if exponent else (Poly(), Poly())
@@ -124,7 +126,7 @@ def _of_normal(world: World, x: Term, body: Term, mean: Term, variance: Term) ->
             return None
         t = line[0].term
         tilt = _exp(add(line[1].term, mul(t, mean), div(mul(t, t, variance), TWO)))
-        moment = integrals.normal_moment(int(k), add(mean, mul(t, variance)), variance)
+        moment = standard_integrals.normal_moment(int(k), add(mean, mul(t, variance)), variance)
         parts.append(mul(c.term, tilt, moment))
     return add(*parts)
 

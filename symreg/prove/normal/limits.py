@@ -10,7 +10,7 @@ from symreg.prove.attempt import Unsupported
 from symreg.prove.normal import definite, matrices, statements, sums
 from symreg.prove.normal.series import Expansion, Series, TooFewTerms
 from symreg.terms import ONE, Op, Term, build
-from symreg.terms.build import INFINITY, ZERO, add, div, neg, relation, sub
+from symreg.terms.build import INFINITY, MINUS_INFINITY, ZERO, add, div, neg, relation, sub
 from symreg.terms.conditions import conditions
 from symreg.terms.walk import contains, substitute, subterms
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 
 LENGTHS = (1, 2, 3, 4, 6, 9)  # terms kept of each series, tried in turn
 MAX_CASES = 2
-MINUS_INFINITY = neg(INFINITY)
 
 
 def value(world: World, term: Term) -> Term:
@@ -32,7 +31,7 @@ def value(world: World, term: Term) -> Term:
     raise Unsupported
 
 
-def has_order(world: World, gap: Term, variable: Term, degree: int) -> bool:
+def has_order(world: World, gap: Term, variable: Term, degree: Term) -> bool:
     """Whether a scalar is O(variable^degree), on each side of 0 that the facts leave open."""
     x = world.scalar(variable)
     side = "+" if world.is_(x, ">=") else "-" if world.is_(x, "<=") else ""
@@ -67,26 +66,17 @@ def _sides(
 
 
 def _counts(variable: Term, body: Term) -> bool:
-    """Whether the body only makes sense for whole values of the variable."""
-    for part in subterms(body):
-        if part.op is Op.POW and not part.args[0].is_scalar and variable in part.args[1].free:
-            return True
-    return build.has(variable, "integer") in conditions(body) or any(
-        c.op is Op.IS
-        and c.data == "integer"
-        and c.args[0].free == {variable}
-        and c.args[0].op is Op.ADD
-        and all(build.value_of(p) is not None or p is variable for p in c.args[0].args)
-        for c in conditions(body)
-    )
+    """Whether the variable bounds a sum or raises a matrix, which only whole values can."""
+    places = [t.args[3] for t in subterms(body) if t.op in (Op.SUM, Op.PRODUCT)]
+    places += [t.args[1] for t in subterms(body) if t.op is Op.POW and not t.is_scalar]
+    shifted = (place.args if place.op is Op.ADD else (place,) for place in places)
+    return any([part for part in parts if part.free] == [variable] for parts in shifted)
 
 
 def _series(world: World, body: Term, h: Term) -> Iterator[tuple[Expansion, Series]]:
-    for variant in dict.fromkeys(
-        [world, world.variant(entries=True)]
-        if any(not p.is_scalar for p in subterms(body))
-        else [world]
-    ):
+    has_matrices = any(not part.is_scalar for part in subterms(body))
+    for entries in dict.fromkeys([world.entries, world.entries or has_matrices]):
+        variant = world.variant(entries=entries)
         with suppress(Unsupported):
             for length in LENGTHS:
                 expansion = Expansion(variant, h, length)

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import reduce
+from itertools import dropwhile
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import definite, scalars
+from symreg.prove.normal import definite, facts, scalars
 from symreg.prove.poly import UNITY, Poly
-from symreg.prove.words import Matrix, Word, spelled
+from symreg.prove.words import Matrix, Word, spelled, untransposed
 from symreg.terms import ONE, Op, Shape, Term, build
 from symreg.terms.build import entry, function, mul, transpose, unit
 from symreg.terms.walk import with_args
@@ -70,13 +71,13 @@ def _settle_word(world: World, word: Word) -> Matrix:
 
 def unit_index(letter: Term) -> Term | None:
     """i, for the letters eᵢ and eᵢᵀ."""
-    plain = letter.args[0] if letter.op is Op.TRANSPOSE else letter
+    plain = untransposed(letter)
     return plain.args[0] if plain.op is Op.UNIT else None
 
 
 def _joined(world: World, left: Term, right: Term) -> Term | None:
     """A simpler term for the product of two neighbouring letters."""
-    row = left.args[0] if left.op is Op.TRANSPOSE else left
+    row = untransposed(left)
     if row is not left and {row.op, right.op} <= {Op.UNIT, Op.ONES}:
         if row.op is not right.op:
             return ONE
@@ -87,9 +88,9 @@ def _joined(world: World, left: Term, right: Term) -> Term | None:
         return mul(diagonal_entry(world, right, *row.args), left)
     if left.op is right.op is Op.POW and left.args[0] is right.args[0]:
         # Aⁱ⁻¹Aᵏ⁻ⁱ is one power, in which the index is gone.
-        a, b = (world.scalar(letter.args[1]) for letter in (left, right))
-        if len((a + b).atoms) < len({*a.atoms, *b.atoms}) and world.is_(a * b, ">="):
-            return build.power(left.args[0], (a + b).term)
+        j, k = (world.scalar(letter.args[1]) for letter in (left, right))
+        if len((j + k).atoms) < len({*j.atoms, *k.atoms}) and world.is_(j * k, ">="):
+            return build.power(left.args[0], (j + k).term)
     if row is not left and row.op is right.op is Op.VEC:
         a, b = row.args[0], right.args[0]
         return build.trace(mul(transpose(a), b)) if a.shape == b.shape else None
@@ -239,7 +240,7 @@ def _ones(world: World, term: Term) -> Term | None:
     return None
 
 
-def _norm(world: World, term: Term) -> Term | None:
+def _norm(world: World, term: Term) -> Poly | Term:
     x = term.args[0]
     if x.is_scalar:
         return function("abs", x)
@@ -248,9 +249,25 @@ def _norm(world: World, term: Term) -> Term | None:
         i = world.index(ONE, length, x)
         return build.total(i, function("abs", entry(x, i)), ONE, length)
     if (square := squared_norm(term)) is not None:
-        world.known.note_square(world, square)
+        facts.learn_square(world, square)
         return function("sqrt", square)
-    return None
+    return _other_norm(world, world.matrix(x), term)
+
+
+def _other_norm(world: World, form: Matrix, term: Term) -> Poly | Term:
+    """The largest entry of a vector or the spectral norm: scalars come out, rotations drop."""
+    if len(form) != 1:
+        return world.atom(with_args(term, [form.term(term.args[0].shape)])) if form else Poly()
+    [(word, c)] = form.items()
+
+    def turns(letter: Term) -> bool:
+        return term.data == "2" and world.known.has(untransposed(letter), "orthogonal")
+
+    kept = tuple(dropwhile(turns, reversed(tuple(dropwhile(turns, word)))))[::-1]
+    if c != UNITY or kept != word or not word:
+        return mul(function("abs", c.term), build.norm(mul(*kept), term.data) if kept else ONE)
+    readings = [mul(*word)] + [world.canonical(transpose(mul(*word)))] * (term.data == "2")
+    return world.atom(build.norm(min(readings, key=lambda x: (x.size, x.key)), term.data))
 
 
 def squared_norm(term: Term) -> Term | None:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from symreg.prove.normal import facts, statements
+from symreg.prove.normal.known import Signs
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.claim import instance
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import conjuncts, substitute, subterms
+from symreg.terms.walk import substitute, subterms
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import World
@@ -29,10 +30,12 @@ def slots(term: Term) -> tuple[Slot, ...]:
             if op is Op.DERIVATIVE:
                 found += [(k, substitute(t, {variable: rest[1]})) for k, t in slots(rest[0])]
             found = [slot for slot in found if variable not in slot[1].free - term.free]
-        case Term(Op.MEMBER | Op.UNIT, indices) | Term(
-            Op.ENTRY | Op.ROW | Op.COLUMN, (_, *indices)
-        ):
-            found += [("index", i) for i in indices if i is not ONE or term.op is not Op.ENTRY]
+        case Term(Op.MEMBER | Op.UNIT, indices):
+            found += [("index", i) for i in indices]
+        case Term(Op.ENTRY, (matrix, *place)):
+            found += [("index", i) for i, side in zip(place, matrix.shape) if side is not ONE]
+        case Term(Op.ROW | Op.COLUMN, (_, index)):
+            found.append(("index", index))
         case Term(Op.FUNCTION, (degree, x), "legendre"):
             found += [("index", degree), ("argument", x)]
         case Term(Op.APPLY, arguments):
@@ -75,57 +78,38 @@ def _values(world: World, variable: Term, body: Term, targets: list[Slot]) -> It
 
 
 def resolved(world: World, fact: Term) -> Term:
-    """An OR without the alternatives that the facts rule out; TRUE if one of them holds."""
-    if fact.op is not Op.OR:
+    """An OR without the premises that the facts grant."""
+    if fact.op is not Op.OR or not fact.args:
         return fact
-    left = [part for part in fact.args[:-1] if not world.holds(statements.negated(part))]
+    *others, last = fact.args
+    left = [part for part in others if not world.holds(statements.negated(part))]
     if any(part.op is Op.NOT and world.holds(part) for part in left):
         return build.TRUE
-    return (
-        build.any_of(*left, *fact.args[-1:])
-        if left or not fact.args
-        else resolved(world, fact.args[-1])
-    )
+    return build.any_of(*left, last) if left else resolved(world, last)
 
 
-def at_indices(world: World, terms: Iterable[Term]) -> list[facts.Signs]:
+def at_indices(world: World, terms: Iterable[Term]) -> list[Signs]:
     """What the ranges and the universal facts say at the indices of these terms."""
-    terms = list(terms)
-    found = []
-    for index in sorted(
-        {s for t in terms for s in t.free if s in world.ranges}, key=lambda s: s.key
-    ):
-        first, last = world.ranges[index]
-        found.append(_learned(world, index, lambda: [build.in_range(index, first, last)]))  # noqa: B023
-        found += at_indices(world, (first, last))
-        terms.append(build.unit(index, index))
-    if world.known.universal:
-        targets = tuple(dict.fromkeys(slot for term in terms for slot in slots(term)))
-        if targets:
-            found.append(_learned(world, targets, lambda: _scalar_instances(world, targets)))
-    return found
+    terms, local, found = list(terms), world.known.local, []
+    indices = {symbol for term in terms for symbol in term.free if symbol in world.ranges}
+    targets = [slot for term in terms for slot in slots(term)] if world.known.universal else []
+    for index in sorted(indices, key=lambda symbol: symbol.key):
+        if index not in local:
+            local[index] = Signs()
+            facts.learn_at_index(world, build.in_range(index, *world.ranges[index]), local[index])
+        found += [local[index], *at_indices(world, world.ranges[index])]
+        targets += [("index", index)] if world.known.universal else []
+    key = tuple(dict.fromkeys(targets))
+    if key and key not in local and not world.known.busy("instances"):
+        local[key] = Signs()
+        with world.known.working_on("instances"):
+            for fact in filter(_is_about_scalars, world.known.universal):
+                for each in instances(world, fact, key):
+                    facts.learn_at_index(world, resolved(world, each), local[key])
+    return [*found, local[key]] if key in local else found
 
 
-def _scalar_instances(world: World, targets: tuple[Slot, ...]) -> Iterator[Term]:
-    if world.known.busy("instances"):
-        return
-    with world.known.working_on("instances"):
-        for fact in world.known.universal:
-            if not any(
-                part.op is Op.RELATION and not part.args[0].is_scalar and part.data == "="
-                for part in subterms(fact)
-            ):
-                for found in instances(world, fact, targets):
-                    yield from conjuncts(resolved(world, found))
-
-
-def _learned(world: World, key: object, find: Callable[[], Iterable[Term]]) -> facts.Signs:
-    local = world.known.local
-    if key not in local:
-        signs = facts.Signs()
-        if isinstance(key, Term) or not world.known.busy("instances"):
-            local[key] = signs
-        for fact in find():
-            facts.learn_at_index(world, fact, signs)
-        return signs
-    return local[key]
+@lru_cache(maxsize=1024)
+def _is_about_scalars(fact: Term) -> bool:
+    equations = [part for part in subterms(fact) if part.op is Op.RELATION and part.data == "="]
+    return all(equation.args[0].is_scalar for equation in equations)

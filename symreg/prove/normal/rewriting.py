@@ -7,7 +7,7 @@ import itertools
 from typing import TYPE_CHECKING, Any
 
 from symreg.prove.normal import scalars
-from symreg.prove.words import Matrix, Word
+from symreg.prove.words import Matrix, Word, untransposed
 from symreg.terms import Op, Term
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Rewriting:
         return sum(weights), len(word), [(k, a.size, a.key) for k, a in zip(weights, word)]
 
     def _weight(self, letter: Term) -> int:
-        plain = letter.args[0] if letter.op is Op.TRANSPOSE else letter
+        plain = untransposed(letter)
         if letter.op is Op.SUM or (letter.op is Op.POW and letter.args[1].free):
             return 4 * letter.size
         has = self.world.known.has

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import arithmetic, definite, integrals, quantifiers, scalars
+from symreg.prove.normal import arithmetic, definite, elementary, integrals, quantifiers, scalars
 from symreg.prove.poly import Monomial, Poly, Rational
 from symreg.prove.words import word_of
 from symreg.terms import Op, Term, build
@@ -77,6 +77,8 @@ def _look(world: World, poly: Poly) -> int:
         return possible
     if scalars.is_zero(world, poly):
         return ZERO
+    if all(len(m) == 1 and m[0][1] == 1 and scalars.is_call(m[0][0], "log") for m in poly):
+        return possible & of(world, elementary.exponential(world, poly) - 1)
     # Only factor quickly here: careful factoring is for forms, not for every question of sign.
     c, powers = scalars.factored(world, poly, deeply=False)
     return possible & _times(_of_number(c), _of_monomial(world, powers))
@@ -150,7 +152,8 @@ def _of_product(world: World, atom: Term) -> int:
         pairs = [(turn[:k], turn[k:]) for turn in turns for k in range(len(word))]
         # The trace of a product of two semidefinite matrices is not negative.
         square = [pair for pair in pairs if pair[1][0].rows is pair[1][-1].columns]
-        return _OF_LEVEL[max(min(definite.of_word(world, part) for part in p) for p in square)]
+        level = max(min(definite.of_word(world, part) for part in p) for p in square)
+        return _OF_LEVEL[max(level, *(definite.of_trace(world, turn) for turn in turns))]
     return _OF_LEVEL[definite.of_word(world, atom.args)]
 
 

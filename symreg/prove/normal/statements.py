@@ -9,7 +9,7 @@ from symreg.prove.normal import arithmetic, definite, quantifiers, scalars
 from symreg.prove.poly import Poly
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO, mul, relation, sub, transpose
-from symreg.terms.walk import fresh, substitute
+from symreg.terms.walk import fresh, substitute, with_args
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import World
@@ -65,6 +65,17 @@ def for_all_entries(x: Term, say: Callable[[Term], Term], *taken: Term) -> Term:
     return statement
 
 
+def entry_by_entry(comparison: Term) -> Term:
+    """A relation between matrices, said of each entry."""
+
+    def of_entry(cell: Term) -> Term:
+        return with_args(
+            comparison, [build.entry(side, *cell.args[1:]) for side in comparison.args]
+        )
+
+    return for_all_entries(sub(*comparison.args), of_entry)
+
+
 def simpler(statement: Term) -> Term | None:
     """An equivalent statement of a more basic kind."""
     match statement:
@@ -75,7 +86,7 @@ def simpler(statement: Term) -> Term | None:
         case Term(Op.RELATION, (a, b), "!=") if not a.is_scalar:
             return relation(build.trace(mul(transpose(sub(a, b)), sub(a, b))), ">", ZERO)
         case Term(Op.RELATION, (a, b), sign) if not a.is_scalar and sign != "=":
-            return for_all_entries(sub(a, b), lambda cell: relation(cell, sign, ZERO))
+            return entry_by_entry(statement)
         case Term(Op.RELATION, (Term(Op.NORM, (x,), "inf"), bound), "<" | "<=" as sign):
             return for_all_entries(
                 x, lambda cell: relation(build.function("abs", cell), sign, bound), bound

@@ -25,6 +25,7 @@ from symreg.prove.normal import (
     sums,
     traces,
 )
+from symreg.prove.normal.known import Known
 from symreg.prove.normal.rewriting import Rewriting
 from symreg.prove.poly import Poly
 from symreg.prove.words import Matrix
@@ -64,9 +65,10 @@ class World:
         # Scalars whose sign would have let a rule go on, each with the cases to tell apart.
         self.undecided: dict[Term, tuple[str, ...]] = parent.undecided if parent else {}
         self.ranges = attempt.ranges
+        self._spoken_of = frozenset[Term]().union(*(fact.free for fact in self.facts))
         self.solved: dict[Term, Term] = {}
         self.rewriting = Rewriting(self)
-        self.known = facts.Known()
+        self.known = Known()
         self._memo: dict[Any, Any] = {}
         self._relatives: dict[Any, World] = {}
         attempt.spend(10 + len(self.facts))
@@ -192,7 +194,7 @@ class World:
         count = 0
         while True:
             symbol = build.symbol(f"#{name}{count}:{first.key}:{last.key}")
-            if not any(symbol in term.free for term in (*taken, *self.facts)):
+            if not any(symbol in term.free for term in taken) and symbol not in self._spoken_of:
                 self.ranges[symbol] = first, last
                 return symbol
             count += 1

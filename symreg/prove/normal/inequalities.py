@@ -1,0 +1,171 @@
+"""Standard inequalities, instantiated at the atoms of a problem for z3."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from itertools import permutations
+from typing import TYPE_CHECKING
+
+from symreg.prove.normal import definite, quantifiers, randomness, scalars
+from symreg.prove.normal.scalars import is_call
+from symreg.prove.poly import UNITY, Poly
+from symreg.prove.words import spelled, word_of
+from symreg.terms import ONE, Op, Term, build
+from symreg.terms.build import ZERO, add, div, function, mul, norm, power, relation, sub, transpose
+from symreg.terms.walk import replace, substitute, subterms
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.arithmetic import Problem
+    from symreg.prove.normal.world import World
+
+MAX_LOGARITHMS = 7
+HOLE = build.symbol("#hole")
+
+
+def _at_most(small: Term, large: Term) -> Term:
+    return relation(small, "<=", large)
+
+
+def _with_logarithms(problem: Problem, claim: Term) -> list[Term]:
+    """Numbers whose logarithms are in use, as the argument of a log or as an exponential."""
+    logs = [t for t in subterms(claim) if t.is_scalar and t.free <= claim.free] + problem.atoms
+    numbers = [problem.world.scalar(t.args[0]) for t in logs if is_call(t, "log")]
+    for poly in problem.polys:
+        numbers += [Poly.of(pair for pair in powers if is_call(pair[0], "exp")) for powers in poly]
+    return list(dict.fromkeys(poly.term for poly in [UNITY, *numbers] if poly))[:MAX_LOGARITHMS]
+
+
+def _concavity(problem: Problem, claim: Term) -> Iterator[Term]:
+    """log a − log b < a/b − 1 unless a = b."""
+    for a, b in permutations(_with_logarithms(problem, claim), 2):
+        logs = sub(function("log", a), function("log", b))
+        tie = build.all_of(build.equal(a, b), build.equal(logs, ZERO))
+        below = relation(mul(logs, b), "<", sub(a, b))
+        yield build.any_of(_at_most(a, ZERO), _at_most(b, ZERO), tie, below)
+
+
+def _as_linear(world: World, atom: Term) -> tuple[Term, Poly] | None:
+    """A finite sum or a mean, as the operator around HOLE and the monomial it is applied to."""
+    if atom.op is Op.EXPECTATION:
+        around, body = build.expectation(HOLE), atom.args[0]
+    elif atom.op is Op.SUM and atom.args[3] is not build.INFINITY:
+        index, body = world.opened(atom)
+        around = build.total(index, HOLE, *atom.args[2:])
+    else:
+        return None
+    form = world.scalar(body)
+    return (around, form) if len(form) == 1 else None
+
+
+def _linear_atoms(problem: Problem) -> list[tuple[Term, Poly]]:
+    return [found for atom in problem.atoms if (found := _as_linear(problem.world, atom))]
+
+
+def _jensen(problem: Problem, claim: Term) -> Iterator[Term]:
+    """Concavity, weighted and then summed or averaged: Σ w (log a − log b) ≤ Σ w (a/b − 1)."""
+    world = problem.world
+    varying: dict[tuple[Term, Term], list[Term]] = {}
+    for around, body in _linear_atoms(problem):
+        [powers] = body
+        for part, k in powers:
+            if is_call(part, "exp") or (is_call(part, "log") and k == 1):
+                weight = Poly.of(pair for pair in powers if pair[0] is not part)
+                number = part.args[0] if part.data == "log" else Poly.of([(part, k)]).term
+                if world.is_(weight, ">=") and world.is_(world.scalar(number), ">"):
+                    varying.setdefault((around, weight.term), []).append(number)
+    fixed = [t for t in _with_logarithms(problem, claim) if not randomness.is_random(world, t)]
+    fixed = [t for t in fixed if varying and world.is_(world.scalar(t), ">")]
+    in_use = set(problem.atoms).union(*(world.scalar(t).atoms for t in fixed))
+    for (around, factor), numbers in varying.items():
+        for a, b in permutations(dict.fromkeys([*numbers, *fixed, *map(build.inverse, fixed)]), 2):
+            slack = sub(sub(div(a, b), ONE), function("log", div(a, b)))
+            total = replace(around, HOLE, mul(factor, slack))
+            if (a in numbers or b in numbers) and in_use.issuperset(world.scalar(total).atoms):
+                yield _at_most(ZERO, total)
+
+
+def _cauchy_schwarz(problem: Problem, claim: Term) -> Iterator[Term]:
+    found = [
+        (part, *map(build.variance, part.args))
+        for part in subterms(claim)
+        if part.op is Op.COVARIANCE and part.is_scalar and part.free <= claim.free
+    ]
+    for atom in problem.atoms:
+        for squares in (*_squares_of_word(problem.world, atom), *_squares_of_linear(problem, atom)):
+            used = [a for square in squares for a in problem.world.scalar(square).atoms]
+            if atom not in used and all(a in problem.names for a in used):
+                found.append((atom, *squares))
+    for product, first, second in dict.fromkeys(found):
+        signs = _at_most(ZERO, first), _at_most(ZERO, second)
+        yield build.all_of(_at_most(power(product, 2), mul(first, second)), *signs)
+
+
+def _squares_of_word(world: World, atom: Term) -> Iterator[tuple[Term, Term]]:
+    """⟨a, a⟩ and ⟨b, b⟩, for each way to read a product or a trace as ⟨a, b⟩ = tr(aᵀMb)."""
+
+    def square(x: Term, *middle: Term) -> Term:
+        return build.trace(mul(transpose(x), *middle, x))
+
+    word = word_of(atom)
+    if atom.op is Op.TRACE:
+        yield word[0].rows, square(mul(*word))
+    for k in range(1, len(word)):
+        left = transpose(mul(*word[:k]))
+        yield square(left), square(mul(*word[k:]))
+        if word[k + 1 :] and definite.of_word(world, word[k : k + 1]):
+            yield square(left, word[k]), square(mul(*word[k + 1 :]), word[k])
+
+
+def _squares_of_linear(problem: Problem, atom: Term) -> Iterator[tuple[Term, Term]]:
+    """Σ p and Σ q, for a sum or a mean Σ m with m² = pq."""
+    world = problem.world
+    if (linear := _as_linear(world, atom)) is None:
+        return
+    around, middle = linear
+    for p in [UNITY, *(body for same, body in _linear_atoms(problem) if same is around)]:
+        q = scalars.quotient(world, middle * middle, p)
+        divides = all(k > 0 for powers in q for _, k in powers)
+        if divides and world.is_(p, ">=") and world.is_(q, ">="):
+            yield replace(around, HOLE, p.term), replace(around, HOLE, q.term)
+
+
+def _norms(problem: Problem, claim: Term) -> Iterator[Term]:
+    """The triangle inequality, and the bounds that the spectral norm gives on products."""
+    atoms = problem.atoms
+    for atom in (atom for atom in atoms if atom.op is Op.NORM):
+        x, form = atom.args[0], problem.world.matrix(atom.args[0])
+        parts = [norm(mul(c.term, spelled(word, x.rows)), atom.data) for word, c in form.items()]
+        yield _at_most(atom, add(*parts))
+        if atom.data != "2":
+            continue
+        yield _at_most(atom, norm(x, "F"))
+        if x.op is Op.MUL:
+            yield _at_most(atom, mul(*map(norm, x.args)))
+        for word in map(word_of, atoms):
+            for rest in (mul(*word[k:]) for k in range(1, len(word)) if word[k].rows is x.columns):
+                image, size = (power(norm(y, "F"), 2) for y in (mul(x, rest), rest))
+                yield _at_most(image, mul(atom, atom, size))
+
+
+def _terms_of_sums(problem: Problem, claim: Term) -> Iterator[Term]:
+    """A sum of terms that are not negative is at least each one; so is the largest entry."""
+    world = problem.world
+    for i in (term for kind, term in quantifiers.slots(claim) if kind == "index"):
+        for atom in problem.atoms:
+            match atom:
+                case Term(Op.SUM, (index, body, first, last)):
+                    summand = relation(world.opened(atom)[1], ">=", ZERO)
+                    if world.holds(build.in_range(i, first, last), summand):
+                        yield _at_most(substitute(body, {index: i}), atom)
+                case Term(Op.NORM, (x,)) if x.columns is ONE:
+                    if world.holds(build.in_range(i, ONE, x.rows)):
+                        yield _at_most(function("abs", build.entry(x, i)), atom)
+
+
+THEOREMS: dict[str, Callable[[Problem, Term], Iterator[Term]]] = {
+    "the concavity of log": _concavity,
+    "Jensen's inequality": _jensen,
+    "the Cauchy–Schwarz inequality": _cauchy_schwarz,
+    "the properties of a norm": _norms,
+    "a sum of non-negative terms bounds each term": _terms_of_sums,
+}

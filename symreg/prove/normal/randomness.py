@@ -1,0 +1,134 @@
+"""What is random, which law it has, and what is independent of what."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+from typing import TYPE_CHECKING
+
+from symreg.prove.normal import matrices, quantifiers
+from symreg.prove.words import untransposed, word_of
+from symreg.terms import Op, Term, build
+from symreg.terms.term import SCOPE
+from symreg.terms.walk import conjuncts, contains, subterms
+
+if TYPE_CHECKING:
+    from symreg.prove.normal.world import World
+
+MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+NAMED = (Op.SYMBOL, Op.MEMBER, Op.APPLY)
+Apart = frozenset[frozenset[Term]]  # pairs of indices taken to be different
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One random scalar: where it comes from, and at which indices."""
+
+    source: Term  # a symbol, or a member of a family
+    family: object
+    indices: tuple[Term, ...]  # none if it stands for many entries or members at once
+
+
+def family_of(term: Term) -> object:
+    """What all the members of a family, or all the entries of a matrix, share."""
+    while term.op in (Op.ENTRY, Op.ROW, Op.COLUMN, Op.TRANSPOSE):
+        term = term.args[0]
+    if term.op in (Op.MEMBER, Op.APPLY):
+        return term.data[0] if isinstance(term.data, tuple) else term.data
+    return term
+
+
+def families(world: World) -> set[object]:
+    """All that is random."""
+    return world.remember("random", lambda: _declared_random(world))
+
+
+def _declared_random(world: World) -> set[object]:
+    declared: list[Term] = []
+    for fact in conjuncts(*(quantifiers.prefix(fact)[1] for fact in world.facts)):
+        if fact.op is Op.INDEPENDENT or (fact.op is Op.IS and fact.data == "random"):
+            declared += fact.args
+        elif fact.op is Op.DISTRIBUTED:
+            declared.append(fact.args[0])
+    found = set(map(family_of, declared))
+    # A definition may have been written out into a fact. Something in it must be random.
+    for term in declared:
+        named = {family_of(part) for part in subterms(term) if part.op in NAMED}
+        found |= named if named.isdisjoint(found) else set()
+    return found
+
+
+def _sources(world: World, term: Term) -> list[Term]:
+    if not families(world) or term.op in MOMENTS:
+        return []
+    own = [term] if term.op in NAMED and family_of(term) in families(world) else []
+    return own + [source for arg in term.args for source in _sources(world, arg)]
+
+
+def is_random(world: World, term: Term) -> bool:
+    return bool(_sources(world, term))
+
+
+def is_about_law(world: World, fact: Term) -> bool:
+    return contains(fact, Op.DISTRIBUTED, *MOMENTS) or is_random(world, fact)
+
+
+def variables(world: World, term: Term) -> list[Variable]:
+    """The random variables in an atom."""
+    if not is_random(world, term):
+        return []
+    if term.op not in (*NAMED, *SCOPE) and all(arg.is_scalar for arg in term.args):
+        return [variable for arg in term.args for variable in variables(world, arg)]
+    letters = word_of(term) if term.op is Op.MUL else (term,)
+    inner = [letter for letter in letters if matrices.unit_index(letter) is None]
+    if len(inner) == 1 and (plain := untransposed(inner[0])).op in (Op.SYMBOL, Op.MEMBER):
+        place = [i for letter in letters if (i := matrices.unit_index(letter))]
+        indices = (*plain.args, *place[:: 1 if plain is inner[0] else -1])
+        if not any(is_random(world, index) for index in indices):
+            return [Variable(plain, family_of(plain), indices)]
+    return [Variable(term, family_of(source), ()) for source in _sources(world, term)]
+
+
+def differ(world: World, a: tuple[Term, ...], b: tuple[Term, ...], apart: Apart) -> bool:
+    pairs = list(zip(a, b))
+    return any(
+        frozenset(p) in apart or world.holds(build.relation(p[0], "!=", p[1])) for p in pairs
+    )
+
+
+def law_of(world: World, x: Term) -> Term | None:
+    """The DISTRIBUTED fact about a symbol, a member or an entry."""
+    for fact in world.facts:
+        if not contains(fact, Op.DISTRIBUTED):
+            continue
+        general = fact.op is Op.FORALL
+        for each in quantifiers.instances(world, fact, quantifiers.slots(x)) if general else [fact]:
+            law = quantifiers.resolved(world, each)
+            about = law.args[0] if law.op is Op.DISTRIBUTED else None
+            alike = about and about.shape == x.shape and family_of(about) == family_of(x)
+            if about is x or (about and alike and world.vanishes(build.sub(about, x))):
+                return law
+    return None
+
+
+def independent_blocks(
+    world: World, found: list[Variable], apart: Apart
+) -> Iterator[dict[Variable, object]]:
+    """Each way that a fact sorts all these variables into independent blocks."""
+    for fact in (fact for fact in world.facts if fact.op is Op.INDEPENDENT):
+        listed = list(map(family_of, fact.args))
+        if len(listed) == 1:
+            # Members of a family are independent as wholes; otherwise single entries are.
+            width = len(fact.args[0].args) if fact.args[0].op is Op.MEMBER else 2
+            places = {v: v.indices[:width] for v in found}
+            pairs = combinations(dict.fromkeys(places.values()), 2)
+            within = all(v.family == listed[0] and v.indices for v in found)
+            if within and all(differ(world, a, b, apart) for a, b in pairs):
+                yield dict(places)
+        elif all(v.source in fact.args for v in found):
+            yield {v: v.source for v in found}
+        elif len(set(listed)) == len(listed):
+            whole = [family_of(x) for x in fact.args if x.op in (Op.SYMBOL, Op.MEMBER) and x.free]
+            if all(v.family in whole for v in found):
+                yield {v: v.family for v in found}

@@ -126,6 +126,8 @@ def _power(term: Term) -> Piece:
     base, exponent = term.args
     if base.op is Op.FUNCTION and base.data in TRIGONOMETRIC and build.value_of(exponent) in (2, 3):
         return Piece(call(f"\\{base.data}^{latex(exponent)}", base.args), Level.FACTOR)
+    if base.op in (Op.TRACE, Op.DET) and exponent.op is Op.NEG:  # not the trace of an inverse
+        return Piece(enclosed(latex(base)) + script("^", slashed(exponent)), Level.FACTOR)
     return raised(base, slashed(exponent))
 
 

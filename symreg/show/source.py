@@ -10,6 +10,7 @@ TOKEN = re.compile(rf"\\(?:{WORDED})\{{[^{{}}]*\}}|\\[A-Za-z]+|\\.|[0-9]+(?:\.[0
 # Pandoc's rule, which leaves "$5 or $6" alone: no space inside either dollar, no digit after.
 INLINE_MATHS = re.compile(r"(?<!\\)\$(?=\S)([^$]*[^\s$\\])\$(?!\d)")
 MAX_NESTING = 100
+MAX_COMMANDS = 4000  # they also nest without braces, as in \hat\hat x
 _OPENS = re.compile(r"[{(\[]|\\(left|l[vV]ert|lfloor|lceil|langle)$|\\begin")
 _CLOSES = re.compile(r"[})\]]|\\(right|r[vV]ert|rfloor|rceil|rangle)$|\\end")
 
@@ -17,7 +18,9 @@ _CLOSES = re.compile(r"[})\]]|\\(right|r[vV]ert|rfloor|rceil|rangle)$|\\end")
 def too_deep(source: str) -> bool:
     """Whether it nests far beyond any real formula, so that typesetting could exhaust the stack."""
     steps = (bool(_OPENS.match(t)) - bool(_CLOSES.match(t)) for t in TOKEN.findall(source))
-    return any(depth > MAX_NESTING for depth in accumulate(steps))
+    return source.count("\\") > MAX_COMMANDS or any(
+        depth > MAX_NESTING for depth in accumulate(steps)
+    )
 
 
 def renamed(source: str, names: Mapping[str, str]) -> str:

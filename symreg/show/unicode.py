@@ -168,7 +168,8 @@ def _fraction(top: list[_Atom], bottom: list[_Atom]) -> _Atom:
     above = _joined(top)
     if any(atom.kind in ("binary", "fraction", "large") for atom in _outermost(top)):
         above = f"({above})"
-    if bottom and bottom[0].text in ("∂", "d") and above[:1] == bottom[0].text and len(bottom) > 1:
+    by_variables = len(bottom) > 1 and all(atom.kind in (*_NAMES, "space") for atom in bottom)
+    if by_variables and bottom[0].text in ("∂", "d") and above[:1] == bottom[0].text:
         return _Atom(f"{above}/{_joined(bottom)}", "large" if len(top) == 1 else "fraction")
     text = f"{above}/{_tight(bottom)}"
     return _Atom(SIMPLE_FRACTIONS[text]) if text in SIMPLE_FRACTIONS else _Atom(text, "fraction")

@@ -38,6 +38,8 @@ TEXT = {
     "(a + c)/x²": div(add(a, c), power(x, 2)),
     "(a/c)/x": div(div(a, c), x),
     "a/(c/x)": div(a, div(c, x)),
+    "d/(d + α)": div(b.symbol("d"), add(b.symbol("d"), alpha)),
+    "(tr(H))⁻¹": b.inverse(b.trace(H)),
     "(a/c)x": mul(div(a, c), x),
     "(a/c)²": power(div(a, c), 2),
     "H^τ w": mul(power(H, tau), w),

@@ -101,13 +101,15 @@ with d.suppose(k >= 2):
         "The same holds for the squared difference of two errors.",
     )
     d.step(mse.rhs <= v, r"So $c \le v$, and the average is never worse than one model.", apart)
-d.settings({k: 10, v: 1, c: 0.3}, subject_to=[v >= 0, c <= v, bound, k <= 2000])
+d.settings({k: 10, v: 1, c: 0.3}, subject_to=[v >= 0, c <= v, bound])
+
+LARGEST_SIMULATED = 1000
 
 
 @d.check(mse)
 def against_simulation(trial: Trial) -> None:
-    chosen = trial["k"], trial["v"], trial["c"]
-    trial.value("mse", mse.evaluate(k=chosen[0], v=chosen[1], c=chosen[2]))
+    trial.value("mse", mse.evaluate(k=trial["k"], v=trial["v"], c=trial["c"]))
+    chosen = min(trial["k"], LARGEST_SIMULATED), trial["v"], trial["c"]
     special = [(1, 2, 0), (5, 2, 2), (5, 2, -0.4), (5, 2, -0.5), (200, 1, 0)]
     for members, variance, covariance in dict.fromkeys([chosen, *special]):
         measured, spread = squared_error_of_mean(trial.rng, members, variance, covariance)

@@ -140,7 +140,7 @@ d.assume(
     [eps > 0, lam > 0],
     "Follow one curved direction. In a flat one, both methods leave the component at zero.",
 )
-d.settings({eps: 0.1, lam: 1, alpha: 0.1, t: 100}, subject_to=[converges, between(t, 0, 100_000)])
+d.settings({eps: 0.1, lam: 1, alpha: 0.1, t: 100}, subject_to=[converges, between(t, 0)])
 d.assume(eps * lam < 1, "The steps are short enough not to overshoot.")
 same = (1 - eps * lam) ** tau == alpha / (lam + alpha)
 d.say(r"We want both to hold back the same share, so we take the logarithm of each share.")
@@ -204,16 +204,20 @@ slope = d.work_out(
     diff(gap.rhs, x), "The peak is where this is zero.", tidy=exp(-x) - 1 / (1 + x) ** 2
 )
 
+LONGEST_RUN = 20_000
+
 
 @d.check(descent, ridge)
 def against_real_descent(trial: Trial) -> None:
-    rate, decay, count = trial["epsilon"], trial["alpha"], trial["t"]
+    rate, decay, count = trial["epsilon"], trial["alpha"], min(trial["t"], LONGEST_RUN)
     for label, loss in bowls(trial.rng, largest=trial["lambda"]):
         size, scale = len(loss.centre), np.linalg.norm(loss.centre)
         known = {"Q": loss.axes, "Lambda": np.diag(loss.curvatures), "w_star": loss.centre}
         walked = gradient_descent(loss.gradient, np.zeros(size), rate, count)[-1] @ loss.axes
         formula = descent.evaluate(known, epsilon=rate, t=count)
-        trial.compare(f"descent, {label}", formula, walked, condition=1 + count, scale=scale)
+        trial.compare(
+            f"descent for {count} steps, {label}", formula, walked, condition=1 + count, scale=scale
+        )
         found = decayed_minimum(loss.gradient, size, decay) @ loss.axes
         formula, condition = ridge.evaluate(known, alpha=decay), loss.condition(decay)
         trial.compare(f"weight decay, {label}", formula, found, condition=condition, scale=scale)

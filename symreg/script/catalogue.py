@@ -66,8 +66,18 @@ def read_header(path: Path) -> Header:
     )
 
 
+def refuse_escapes(latex: str) -> None:
+    r"""Python reads the start of "\beta" or "\theta" as a control character."""
+    if found := re.search(r"[\a\b\f\v\r]|(?<!\s)\t[a-z]|\n(?:abla|eq?\b|u\b)", latex):
+        raise InputError(
+            f'Python has turned a backslash into {found[0][0]!r}: write r"..." for LaTeX'
+        )
+
+
 def tidy_prose(text: str) -> str:
     """Paragraphs of one line each, without the indentation of their source."""
+    for maths in text.split("$")[1::2]:
+        refuse_escapes(maths)
     return "\n\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip()))
 
 

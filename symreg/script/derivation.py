@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import replace
 from functools import partial
 from inspect import signature
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import symreg.script.proposals as proposals
 from symreg.errors import InputError, ShapeError
 from symreg.prove.theorems import THEOREMS
-from symreg.script.catalogue import did_you_mean, tidy_prose
+from symreg.script.catalogue import did_you_mean, refuse_escapes, tidy_prose
 from symreg.script.draft import CrossCheck, Draft, Drawing, Heading, Trap
 from symreg.script.errors import caller
 from symreg.script.expression import Expr, Operand, Statement, statement, written
@@ -63,7 +62,7 @@ class Derivation:
         return self.matrix(name, rows, 1, meaning)
 
     def matrix(self, name: str, rows: Operand, columns: Operand, meaning: str = "") -> Expr:
-        symbol = build.symbol(latex_name(name), *shape_of(rows, columns))
+        symbol = build.symbol(_name(name), *shape_of(rows, columns))
         self._explain(symbol, meaning)
         return Expr(symbol)
 
@@ -71,13 +70,13 @@ class Derivation:
         self, name: str, meaning: str = "", *, rows: Operand = 1, columns: Operand = 1
     ) -> Function:
         self._explain(build.symbol(latex_name(name)), meaning)
-        return Function(latex_name(name), shape_of(rows, columns))
+        return Function(_name(name), shape_of(rows, columns))
 
     def family(
         self, name: str, meaning: str = "", *, rows: Operand = 1, columns: Operand = 1
     ) -> Family:
         """`name` has a # for each index, as in "w^{(#)}" or "x_{#}"."""
-        family = Family(latex_name(name), shape_of(rows, columns))
+        family = Family(_name(name), shape_of(rows, columns))
         indices = tuple(Expr(build.symbol(letter)) for letter in "ijkl"[: name.count("#")])
         self._explain(family[indices].term, meaning)
         return family
@@ -190,10 +189,8 @@ class Derivation:
                 self._carry(source, unchanged)
         line = self._line(Role.EARLIER, result, reason, result, source=other.name)
         lemma = transfer(result, facts, (), line.in_force)
-        if at:
-            line = replace(line, statement=lemma.statement)
-        else:
-            line.statement = other.result(key).term
+        as_stated = lemma.statement is result.line.statement
+        line.statement = other.result(key).term if as_stated else lemma.statement
         line.using += self._premises(
             lemma.premises, "What the next line assumes does hold here.", using
         )
@@ -267,7 +264,7 @@ class Derivation:
     def result(self, key: str, fact: Fact, title: str = "", meaning: str = "") -> Conclusion:
         """Present a step as a result, which other derivations and cross-checks know by `key`."""
         if not isinstance(fact, Fact) or fact.values or fact.general:
-            raise InputError("a result is a step, as step(), work_out() or solve() returns it")
+            raise InputError("write result(key, step, title, meaning), with a step that was added")
         if _text(key) in self.draft.results:
             raise InputError(f"there is a result {key!r} already")
         title = _text(title) or key.replace("_", " ").capitalize()
@@ -353,10 +350,17 @@ class Derivation:
         return Fact(line)
 
 
+def _name(name: str) -> str:
+    refuse_escapes(name)
+    return latex_name(name)
+
+
 def _text(text: str) -> str:
     """Prose without the indentation and line breaks of its source."""
     if not isinstance(text, str):
-        raise InputError(f"expected text, not {text!r}")
+        raise InputError(
+            f"expected text, not {text!r}: the reason comes before the steps that are used"
+        )
     return tidy_prose(text)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import FrameType
 
 from symreg.errors import InputError, SoundnessError
+from symreg.script.catalogue import did_you_mean
 from symreg.script.record import Place
 
 _HERE = str(Path(__file__).parent)
@@ -40,7 +41,16 @@ def located(place: Place, *, users_code: bool = False) -> Iterator[None]:
             raise
         frames = traceback.extract_tb(error.__traceback__)
         lines = [place.line, *(frame.lineno for frame in frames if frame.filename == place.file)]
-        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        cause = str(error) if isinstance(error, InputError) else _explained(error)
         if isinstance(error, SyntaxError) and error.filename == place.file:
             lines, cause = [error.lineno], error.msg
         raise ScriptError(f"{place.file}:{lines[-1] or 1}: {cause}") from error
+
+
+def _explained(error: BaseException) -> str:
+    hint = ""
+    if isinstance(error, AttributeError) and error.name:
+        hint = did_you_mean(error.name, dir(error.obj))
+    elif "does not support ufuncs" in str(error):
+        hint = "; in a formula use the functions of symreg.script, not NumPy's"
+    return f"{type(error).__name__}: {error}{hint}"

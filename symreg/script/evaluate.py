@@ -217,13 +217,18 @@ class _Point:
 
     def _named(self, term: Term) -> Array:
         name = python_name(term.data)
+        if term.op is Op.MEMBER and term.data not in self.meanings | self.named:
+            name = "_".join([name, *(str(_whole(self.value(index))) for index in term.args)])
+            if name in self.named:
+                return self.shaped(self.named[name], term)
         if term.data in self.named:
             value = self._given(term)
             if not term.is_scalar and value.shape[-2:] != (shape := self._shape(term)):
                 raise InputError(f"{name} must have shape {shape}, not {value.shape[-2:]}")
             return value
         if term.data not in self.meanings:
-            raise InputError(f"no value is given for {name}")
+            given = ", ".join(map(python_name, self.named)) or "none"
+            raise InputError(f"no value is given for {name}; the names with a value: {given}")
         head, body = self.meanings[term.data].args
         arguments = [_plain(self.value(arg), arg) for arg in term.args]
         return (self._bound(dict(zip(head.args, arguments))) if arguments else self).value(body)

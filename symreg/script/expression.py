@@ -9,7 +9,7 @@ from numbers import Rational, Real
 from typing import Any, TypeVar
 
 from symreg import show
-from symreg.errors import InputError
+from symreg.errors import InputError, ShapeError
 from symreg.terms import Op, Term, build
 from symreg.terms.walk import rewrite, substitute
 
@@ -30,7 +30,10 @@ class Written:
         """Apply a constructor of terms to operands."""
         parts = [written(operand) for operand in operands]
         facts = dict.fromkeys(fact for part in parts for fact in part.facts)
-        return cls(make(*[part.term for part in parts]), tuple(facts))
+        try:
+            return cls(make(*[part.term for part in parts]), tuple(facts))
+        except ShapeError as error:
+            raise ShapeError(f"{error}: {' and '.join(map(repr, parts))}") from None
 
     def to_sympy(self) -> Any:
         from symreg.terms.sympy_bridge import to_sympy
@@ -97,6 +100,9 @@ class Expr(Written):
 
     def __hash__(self) -> int:
         return hash(self.term)
+
+    def __xor__(self, other: Operand) -> Expr:
+        raise InputError("write ** for a power and .T for a transpose, not ^")
 
     def __neg__(self) -> Expr:
         return Expr.of(build.neg, self)
@@ -167,7 +173,7 @@ class Statement(Written):
             return True
         raise InputError(
             f"Python cannot decide {self}: for a < b < c write chain(a, '<', b, '<', c), "
-            "and join statements with & or |"
+            "join statements with & or |, and use Max and Min for max and min"
         )
 
     @property

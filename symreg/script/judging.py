@@ -30,6 +30,7 @@ class Outcome:
     facts: Terms
     conditions: Terms = ()
     verdict: Verdict | None = None
+    unused: tuple[Line, ...] = ()  # named, but too doubtful to have been relied on
 
 
 class Judging:
@@ -51,13 +52,15 @@ class Judging:
         """The line, and every line that it rests on."""
         found = [line]
         for one in found:
-            named = [fact.line for fact in one.using]
+            named = [f.line for f in one.using if f.line not in self.outcome(one).unused]
             assumed = [one.in_force[fact] for fact in self.outcome(one).facts]
             found += [other for other in dict.fromkeys(named + assumed) if other not in found]
         return found
 
     def strength(self, line: Line) -> Status:
-        return weakest(self.outcome(earlier).trust for earlier in self.under(line))
+        """The weakest status under the line. Only its own counterexample makes it refuted."""
+        own, *below = (self.outcome(earlier).trust for earlier in self.under(line))
+        return weakest([own, _in_doubt(weakest(below))])
 
     def refute(self, line: Line) -> Verdict:
         """The verdict on a pitfall, under every assumption that could bear on it."""
@@ -72,17 +75,20 @@ class Judging:
         facts, lemmas = support(line, self._holds_under)
         trusts = [self._outcomes[fact.line].trust for fact in line.using]
         if line.role is not Role.DEDUCTION:
-            return self._accept(line, facts, lemmas, weakest(trusts))
+            return self._accept(line, facts, lemmas, _in_doubt(weakest(trusts)))
+
+        def relying_on(*accepted: Status) -> Outcome:
+            usable = {lemma: trust for lemma, trust in zip(lemmas, trusts) if trust in accepted}
+            unused = [fact.line for fact, trust in zip(line.using, trusts) if trust not in accepted]
+            return replace(self._deduce(line, facts, usable), unused=tuple(unused))
+
         # A step after a wrong one is judged without it, so that a true step is not blamed.
-        usable = {
-            lemma: t for lemma, t in zip(lemmas, trusts) if t in (*_ESTABLISHED, Status.TESTED)
-        }
         try:
-            return self._deduce(line, facts, usable)
+            return relying_on(*_ESTABLISHED, Status.TESTED)
         except SoundnessError:
             if Status.TESTED not in trusts:
                 raise
-            return self._deduce(line, facts, {k: t for k, t in usable.items() if t in _ESTABLISHED})
+            return relying_on(*_ESTABLISHED)
 
     def _holds_under(self, line: Line) -> tuple[Terms, Terms]:
         return self._outcomes[line].facts, self._outcomes[line].conditions
@@ -93,7 +99,7 @@ class Judging:
         if line.role is Role.EARLIER:
             shown = [fact for lemma in lemmas[1:] for fact in _statements(lemma.statement)]
             needs += [premise for premise in lemmas[0].premises if premise not in shown]
-            trust = weakest([trust, self.strength(line.using[0].line)])
+            trust = weakest([trust, _in_doubt(self.strength(line.using[0].line))])
         elif not line.hypothesis:
             needs += conditions(expander(facts)(line.statement))
         return Outcome(trust, facts, self._open(needs, _claim(line, line.statement, facts)))
@@ -152,6 +158,11 @@ def _claim(line: Line, goal: Term, facts: Terms, lemmas: Terms = ()) -> Claim:
         if name_of(head) not in defined
     ]
     return Claim(goal, facts, lemmas, tuple(example))
+
+
+def _in_doubt(status: Status) -> Status:
+    """What follows from a false statement may still be true."""
+    return Status.UNKNOWN if status is Status.REFUTED else status
 
 
 def _statements(term: Term) -> Terms:

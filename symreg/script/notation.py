@@ -78,6 +78,8 @@ pi, oo, half = Expr(build.PI), Expr(build.INFINITY), frac(1, 2)
 
 
 def shape_of(rows: Operand = 1, columns: Operand = 1) -> Shape:
+    if isinstance(rows, str) or isinstance(columns, str):
+        raise InputError("a size is a number or a symbol; a matrix takes rows and columns")
     return build.symbol("", written(rows).term, written(columns).term).shape
 
 
@@ -198,7 +200,10 @@ def implies(premise: Operand, conclusion: Operand) -> Statement:
 def let(head: Operand, body: Operand) -> Statement:
     """A definition of a symbol, of `f(x)` or of `w[t]`."""
     if not is_head(written(head).term):
-        raise InputError(f"only a symbol, f(x) or w[t] can be defined, not {head}")
+        raise InputError(
+            f"only a symbol, f(x) or w[t] can be defined, not {head}; "
+            "for a recurrence write assume(for_all(t, w[t + 1] == ..., between(t, 0)))"
+        )
     return Statement.of(build.define, head, body)
 
 

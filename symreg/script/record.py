@@ -71,7 +71,7 @@ class Step:
     supposing: tuple[Term, ...] = ()  # local assumptions, shown with it as "if ..."
     conditions: tuple[Term, ...] = ()  # what it needs beyond the assumptions, such as x ≠ 0
     source: str = ""  # the name of the theorem, or of the derivation that it comes from
-    note: str = ""  # why `status` is weaker than the verdict, if it is
+    note: str = ""  # how a doubtful step under it bears on it
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from symreg.errors import InputError
 from symreg.script.draft import CrossCheck, Draft, Drawing, Heading, Trap
 from symreg.script.errors import located
 from symreg.script.figure import Figure, Panel
-from symreg.script.judging import Judging
+from symreg.script.judging import Judging, Outcome
 from symreg.script.line import Conclusion, Line
 from symreg.script.record import (
     Item,
@@ -92,7 +92,6 @@ class _Recorder:
     def _step(self, line: Line) -> Step:
         outcome = self._judging.outcome(line)
         given = line.role not in (Role.DEDUCTION, Role.EARLIER)
-        weakened = outcome.verdict and outcome.verdict.status is not outcome.trust
         return Step(
             number=self._numbers[line],
             role=line.role,
@@ -105,7 +104,7 @@ class _Recorder:
             supposing=_supposed(line),
             conditions=outcome.conditions,
             source=line.source,
-            note="It follows from a step that is only tested." if weakened else "",
+            note="" if given else _note(outcome),
         )
 
     def _result(self, conclusion: Conclusion) -> Result:
@@ -143,6 +142,14 @@ class _Recorder:
 
     def _numbered(self, lines: list[Line]) -> tuple[int, ...]:
         return tuple(sorted({self._numbers[line] for line in lines if line in self._numbers}))
+
+
+def _note(outcome: Outcome) -> str:
+    own = outcome.verdict.status if outcome.verdict else Status.PROVED
+    if own is not outcome.trust:
+        tested = outcome.trust is Status.TESTED
+        return f"It follows from a step that is {'only tested' if tested else 'not established'}."
+    return "It was judged without the failed step that it names." if outcome.unused else ""
 
 
 def _supposed(line: Line) -> tuple[Term, ...]:

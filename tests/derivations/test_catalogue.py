@@ -6,6 +6,7 @@ from functools import cache
 
 import numpy as np
 import pytest
+import sympy
 
 from symreg.prove import Proof, prove
 from symreg.sample import sample
@@ -44,6 +45,10 @@ def test_it_is_written_for_a_reader(name):
     assert all(step.reason for step in record.steps)
     assert all(result.meaning for result in record.results)
     assert all(p.verdict.counterexample or p.statement is None for p in record.pitfalls)
+
+
+def test_every_result_converts_to_sympy(name):
+    assert all(isinstance(result.to_sympy(), sympy.Basic) for result in recorded(name).results)
 
 
 def test_the_record_survives_pickling(name):

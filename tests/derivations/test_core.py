@@ -80,7 +80,8 @@ def test_the_largest_gap_between_early_stopping_and_weight_decay():
 
 
 @pytest.mark.parametrize(
-    ("k", "v", "c", "mse"), [(4, 2, 0.5, 0.875), (1, 3, 0, 3), (3, 1, -0.5, 0), (7, 2, 2, 2)]
+    ("k", "v", "c", "mse"),
+    [(4, 2, 0.5, 0.875), (1, 3, 0, 3), (3, 1, -0.5, 0), (7, 2, 2, 2), (10**6, 1, 0, 1e-6)],
 )
 def test_bagging_reports_the_error_for_its_settings(k, v, c, mse):
     assert values("bagging", k=k, v=v, c=c)["mse"] == pytest.approx(mse, abs=1e-15)

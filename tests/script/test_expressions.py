@@ -49,6 +49,11 @@ def test_operators_keep_what_was_written(expression, printed):
         (lambda: 0 < x < 1, InputError, "chain"),
         (lambda: u + 1, ShapeError, "cannot add"),
         (lambda: X * X, ShapeError, "cannot multiply"),
+        (lambda: A ^ 2, InputError, "for a power"),
+        (lambda: A * X, ShapeError, "A and X"),
+        (lambda: d.say("With $\beta$."), InputError, "write r"),
+        (lambda: d.scalar("\theta"), InputError, "write r"),
+        (lambda: d.matrix("P", n, "a meaning"), InputError, "rows and columns"),
         (lambda: u[0], InputError, "counted from 1"),
         (lambda: x + "1", InputError, "not str"),
         (lambda: A * np.eye(2), InputError, "not ndarray"),
@@ -124,6 +129,7 @@ def test_values_for_functions_families_keywords_and_parts():
     expression = f(u) + b[2] * lam + s.diff(f(u), u).T * u
     known = {s.diff(f(u), u): [1, 0, 0], u: [5, 1, 1]}
     assert expression.evaluate(known, f=sum, b={2: 10}, lambda_=3) == 7 + 30 + 5
+    assert (b[0] - b[1]).evaluate(b_0=5, b_1=2) == 3
 
 
 def test_two_symbols_with_one_python_name_are_told_apart_by_key():

@@ -69,6 +69,8 @@ def test_the_header_is_read_as_editors_save_it(script):
         ("d.step(d.vector('v', y) + 1 == 0, '')", "mine.py:3: cannot add"),
         ("d.define(x, 1)\nd.define(x, 2)", "mine.py:4: x is defined already"),
         ("d.define(x, x + 1)\nd.step(x == 1, '')", "mine.py:[34]: x is defined in terms of itself"),
+        ("d.workout(x, '')", "mine.py:3: .*did you mean 'work_out'"),
+        ("import numpy; numpy.sign(x)", "mine.py:3: .*not NumPy's"),
         ("raise SystemExit(0)", "mine.py:3: SystemExit"),
         ("d.use('mine.py', 'a')", "mine.py:3: mine uses a result of its own"),
         ("d.step(x == x, '')\n@d.check()\ndef f(trial):\n  1 / 0", "mine.py:6: ZeroDivisionError"),

@@ -160,14 +160,14 @@ def test_a_later_assumption_can_still_bear_on_an_earlier_name(d):
     assert statuses(d) == ["proved"]
 
 
-def test_a_true_step_after_a_wrong_one_is_not_blamed_but_its_result_is(d):
+def test_a_true_step_after_a_wrong_one_is_not_blamed(d):
     x = d.scalar("x")
     wrong = d.step((x + 1) ** 2 == x**2 + 1, "")
     d.result("square", d.then(wrong, x**2 + 2 * x + 1, ""))
     d.step(x == 0, "", wrong)
     record = d.run()
     assert [step.status for step in record.steps] == ["refuted", "proved", "refuted"]
-    assert record["square"].status == "refuted" and record.failed
+    assert record["square"].status == "proved" and record.steps[1].note and record.failed
 
 
 def test_what_rests_on_a_tested_step_is_only_tested(d, monkeypatch):
@@ -203,19 +203,27 @@ def test_a_used_result_brings_its_assumptions(d):
     assert record.steps[-1].status == "proved" and not record.checks
 
 
-@pytest.mark.parametrize(("shift", "status"), [(1, "proved"), (-1, "refuted")])
-def test_an_assumption_that_an_instance_changes_is_judged(d, shift, status):
+@pytest.mark.parametrize(("shift", "expected"), [(1, ["proved"] * 2), (-1, ["refuted", "unknown"])])
+def test_an_assumption_that_an_instance_changes_is_judged(d, shift, expected):
     other = Derivation()
     x, y = other.scalars("x y")
     other.assume(x > 0)
     other.result("plain", other.step(abs(x) == x, ""))
     d.use(other, "plain", at={x: y**2 + shift})
-    assert statuses(d) == [status, status]
+    assert statuses(d) == expected
 
 
 def test_assumptions_that_are_not_carried_are_judged(d):
     d.use("quadratic_approximation", "gradient", carry=False)
-    assert statuses(d) == ["refuted", "refuted"]
+    assert statuses(d) == ["refuted", "unknown"]
+
+
+def test_a_definition_that_is_not_carried_is_written_out(d):
+    other = Derivation()
+    x, y = other.scalars("x y")
+    with other.suppose(let(y, 2 * x)):
+        other.result("half", other.step(y - x == x, ""))
+    assert repr(d.use(other, "half", carry=False)) == "2x − x = x"
 
 
 def test_the_premises_of_a_theorem_are_judged(d):
@@ -224,7 +232,7 @@ def test_the_premises_of_a_theorem_are_judged(d):
     d.cite("spectral theorem", A, Q, L)
     d.result("symmetric", d.step(A == A.T, ""))
     record = d.run()
-    assert record.steps[0].status == record["symmetric"].status == "refuted"
+    assert (record.steps[0].status, record["symmetric"].status) == ("refuted", "unknown")
 
 
 def test_a_theorem_cannot_claim_an_old_symbol_as_its_witness(d):

@@ -14,7 +14,6 @@ from symreg.terms.term import Op, Term
 
 # Operations that need only their converted arguments.
 _PLAIN: dict[Op, Callable[..., Any]] = {
-    Op.ADD: lambda *parts: reduce(add, parts),
     Op.NEG: lambda x: -x,
     Op.DIV: lambda top, bottom: top / bottom,
     Op.POW: lambda base, exponent: base**exponent,
@@ -37,6 +36,7 @@ _PLAIN: dict[Op, Callable[..., Any]] = {
     Op.OR: sympy.Or,
     Op.NOT: sympy.Not,
 }
+_MOMENTS = {Op.EXPECTATION: "E", Op.VARIANCE: "Var", Op.COVARIANCE: "Cov"}
 
 
 def to_sympy(term: Term) -> Any:
@@ -58,8 +58,16 @@ def to_sympy(term: Term) -> Any:
         case Term(Op.MEMBER, _, family):
             name = family.replace("%", "%%").replace("#", "%s") % tuple(map(sympy.latex, args))
             return sympy.MatrixSymbol(name, *shape)
-        case Term(Op.APPLY, _, name) if term.is_scalar:
-            return sympy.Function(sympy_name(name))(*args)
+        case Term(Op.APPLY | Op.EXPECTATION | Op.VARIANCE | Op.COVARIANCE, _, name):
+            # SymPy's own Expectation would take every symbol here for a constant.
+            commuting = {"commutative": True} if any(map(_is_matrix, args)) else {}
+            call = sympy.Function(_MOMENTS.get(term.op) or sympy_name(name), **commuting)(*args)
+            return call if term.is_scalar else sympy.MatrixSymbol(sympy.latex(call), *shape)
+        case Term(Op.ADD, parts) if any(part.op is Op.ORDER for part in parts):
+            # SymPy searches without end for what a remainder absorbs in a matrix product.
+            return sympy.Add(*args, evaluate=False)
+        case Term(Op.ADD):
+            return reduce(add, args)
         case Term(Op.IDENTITY):
             return sympy.Identity(shape[0])
         case Term(Op.ZEROS):
@@ -85,6 +93,10 @@ def to_sympy(term: Term) -> Any:
         case Term(Op.DERIVATIVE):
             variable, body, point = args
             slope = sympy.Derivative(body, variable)
+            if _is_matrix(variable) or _is_matrix(body):
+                # SymPy cannot add or multiply such a derivative as a matrix, so it becomes a name.
+                where = "" if point == variable else rf"\big|_{{{sympy.latex(point)}}}"
+                return sympy.MatrixSymbol(sympy.latex(slope) + where, *shape)
             return slope if point == variable else sympy.Subs(slope, variable, point)
         case Term(Op.RELATION, _, sign) if sign in RELATIONS:
             return RELATIONS[sign](*args, evaluate=False)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from symreg.prove.normal import inverses, matrices, scalars
 from symreg.prove.poly import Poly
-from symreg.prove.words import Matrix, Word
+from symreg.prove.words import Matrix, Word, untransposed
 from symreg.terms import ONE, Op, Term, build
 
 if TYPE_CHECKING:

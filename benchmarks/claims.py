@@ -83,10 +83,10 @@ def compare(title: str, method: Callable[[Claim], bool], rows: list[Row]) -> Non
     )
 
 
-def main() -> None:
+def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("file", nargs="?", type=Path, default=CLAIMS)
-    lines = parser.parse_args().file.read_text(encoding="utf-8").splitlines()
+    lines = parser.parse_args(arguments).file.read_text(encoding="utf-8").splitlines()
     rows = [verified(json.loads(text)) for text in lines]
     false = [row.verdict for row in rows if not row.true]
     refuted = sum(verdict.status == "refuted" for verdict in false)

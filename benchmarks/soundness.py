@@ -85,13 +85,13 @@ def run(seeds: range, seconds: float = SECONDS) -> list[tuple[str, str, str]]:
     return [outcome(seed, seconds) for seed in seeds]
 
 
-def main() -> int:
+def main(arguments: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--processes", type=int, default=1)
     parser.add_argument("--seconds", type=float, default=SECONDS, help="for the prover, a claim")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     end = options.first + options.count
     batches = [range(k, min(k + BATCH, end)) for k in range(options.first, end, BATCH)]
     tally: Counter[tuple[str, str]] = Counter()

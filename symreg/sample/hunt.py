@@ -57,6 +57,7 @@ def _onto_landmarks(trial: Trial, attempt: Attempt, random: Random) -> None:
     marks = landmarks(point, evaluate, WIDE_LINE)
     point.assign(key, value)
     places = [*(x for x in marks if type(x) is mpq), *between(marks)] if marks else []
+    places += random.sample(WIDE_LINE, 3)
     if not form.qualities.isdisjoint(("integer", "natural")):
         places = [mpq(round(x)) for x in places]
     for x in random.sample(places, min(len(places), MAX_PLACES)):

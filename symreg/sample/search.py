@@ -67,7 +67,7 @@ class Search:
         self.held = self.trials = self.admissible = self.doubtful = 0
         self.troubles: Counter[tuple[bool, str]] = Counter()
         self.seen: set[Hashable] = set()
-        self.repeats = 0  # trials in a row at points that were tried before
+        self.repeated = False  # the last point had been tried before
         self.stopped = ""
         self.order = problem.order
         self.costly = False  # the claim needs numerical integrals or limits
@@ -94,15 +94,16 @@ class Search:
         return self.seen == {()}
 
     def _hunt(self) -> None:
-        self.budget.limit = THOROUGH_STEPS * DESPERATE
+        self.budget.limit, repeats = THOROUGH_STEPS * DESPERATE, 0
         for turn, (temper, sizes) in enumerate(self._plans()):
             sharp = turn % 5 == 1 and not self.costly
             bits = 3 * BITS if self.costly and turn % 4 == 1 else MAX_BITS if sharp else BITS
             trial = self.attempt(self._recipe(temper, sizes, self.thresholds), bits)
+            repeats = repeats + 1 if self.repeated else 0
             if trial.admissible and turn % 4 == 0 and not self.costly:
                 with precision(BITS), suppress(ArithmeticError, RecursionError):
                     hunt.around(trial, self.attempt, self.random)
-            if self.repeats > (0 if self._has_no_unknowns() else MAX_REPEATS):
+            if repeats > (0 if self._has_no_unknowns() else MAX_REPEATS):
                 return
             allowance = 1 if self.held > 1 else DESPERATE
             if self.budget.steps > THOROUGH_STEPS * allowance or turn > THOROUGH_TRIALS:
@@ -136,11 +137,11 @@ class Search:
         self.trials += 1
         self.admissible += trial.admissible
         self.costly |= trial.point.estimated
-        self.repeats = self.repeats + 1 if (signature := trial.signature()) in self.seen else 0
+        self.repeated = (signature := trial.signature()) in self.seen
         self.seen.add(signature)
         if trial.holds:
             self.order = self.order if self.held else recipe.order
-            self.held += not (self.held and self.repeats)
+            self.held += not (self.held and self.repeated)
         elif trial.fails and (confirmed := self.confirmed(trial)):
             raise Found(confirmed)
         elif trial.trouble:

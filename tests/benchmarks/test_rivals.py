@@ -1,6 +1,7 @@
 import pytest
 
 import symreg
+from benchmarks import claims
 from benchmarks.rivals import by_simplify, on_explicit_entries
 
 SQUARE = [r"A, B \in \mathbb{R}^{n \times n}"]
@@ -18,3 +19,12 @@ SQUARE = [r"A, B \in \mathbb{R}^{n \times n}"]
 def test_what_sympy_accepts(claim, explicit, symbolic):
     claim = symreg.verify(claim, assume=SQUARE).claim
     assert (on_explicit_entries(claim), by_simplify(claim)) == (explicit, symbolic)
+
+
+def test_the_comparison_counts_verdicts_and_suggestions(tmp_path, capsys):
+    lines = claims.CLAIMS.read_text(encoding="utf-8").splitlines()[:3]
+    (tmp_path / "few.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    claims.main([str(tmp_path / "few.jsonl")])
+    output = capsys.readouterr().out
+    assert "1 false claims: 1 refuted, 1 with a suggestion" in output
+    assert "true confirmed 2/2, false accepted 0/1" in output

@@ -4,10 +4,12 @@ from symreg.prove import Proof
 from symreg.sample import sample
 
 
-def test_random_claims_give_no_false_proof_and_no_false_counterexample():
-    results = soundness.run(range(200), seconds=0.1)
-    assert [report for _, _, report in results if report] == []
-    assert sum(result.endswith(", proved") for _, result, _ in results) > 40
+def test_random_claims_give_no_false_proof_and_no_false_counterexample(capsys):
+    status = soundness.main(["--first", "0", "--count", "200", "--seconds", "0.1"])
+    output = capsys.readouterr().out
+    assert status == 0, output
+    header, *_, totals = ([cell.strip() for cell in row.split("|")] for row in output.splitlines())
+    assert int(dict(zip(header, totals))["mutated, proved"]) > 10
 
 
 def test_every_identity_holds_at_some_point():

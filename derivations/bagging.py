@@ -22,6 +22,7 @@ from symreg.script import (
     cases,
     chain,
     for_all,
+    let,
     oo,
 )
 from symreg.solvers.ensembles import least_covariance, squared_error_of_mean
@@ -45,13 +46,13 @@ d.assume(
     for_all(i, for_all(j, E(error[i] * error[j]) == c, others), between(i, 1, k)),
     "Any two different ones are equally correlated. We assume nothing else about the distribution.",
 )
-with d.suppose(between(i, 1, k), between(j, 1, k)):
-    d.pitfall(
-        r"Leaving out $i \ne j$",
-        E(error[i] * error[j]) == c,
-        """For $i = j$ the left side is $v$. Asking this of all pairs forces $c = v$, which is the
-        one case in which averaging gains nothing.""",
-    )
+d.pitfall(
+    r"Leaving out $i \ne j$",
+    E(error[i] * error[j]) == c,
+    """For $i = j$ the left side is $v$. Asking this of all pairs forces $c = v$, which is the one
+    case in which averaging gains nothing.""",
+    on=[let(k, 2), let(i, 1), let(j, 1)],
+)
 d.define(mean, 1 / k * Sum(error[i], (i, 1, k)), "The average prediction has the average error.")
 cross = Sum(cases((error[i] * error[j], j != i), otherwise=0), (j, 1, k))
 expanded = d.step(

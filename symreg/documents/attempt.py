@@ -21,15 +21,15 @@ from symreg.verdict import suggest
 from symreg.verdict.judge import Verdict, judge
 from symreg.verdict.status import Status
 
-SECONDS = 1.0  # for one verdict, or one search for a repair
-SCREEN_SECONDS = 0.25
+# The judges count their work in steps. This clock only guards them, for one verdict or search.
+SECONDS = 3.0
 FEWEST_POINTS = 8  # at which an unproved link must hold to count as tested
 
 
 @lru_cache(maxsize=1024)  # slides repeat their formulas
 def holds(claim: Claim) -> bool | None:
     """Whether the claim holds; None if that cannot be told."""
-    if not (screened := suggest.holds(claim, SCREEN_SECONDS)):
+    if not (screened := suggest.holds(claim, SECONDS)):
         return screened
     verdict = verdict_on(claim)
     if verdict.status is Status.REFUTED:
@@ -143,14 +143,16 @@ def _selections(simple: list[Link], hard: list[Link], always: bool) -> Iterator[
 
 
 def _is_degenerate(other: Claim, first: Claim) -> bool:
-    """Whether a reading makes a scalar of what is transposed or bold."""
+    """Whether a reading makes a scalar of what is bold, transposed, or a capital among arrays."""
 
-    def odd(claim: Claim) -> int:
-        scalars = [part for part in subterms(claim.expanded.goal) if part.is_scalar]
-        bold = [part for part in scalars if part.op is Op.SYMBOL and names.is_bold(part.data)]
+    def oddities(claim: Claim) -> int:
+        parts = list(subterms(claim.expanded.goal))
+        scalars = [part for part in parts if part.is_scalar]
+        letters = [part.data for part in scalars if part.op in (Op.SYMBOL, Op.MEMBER)]
         transposed = [
             p for p in scalars if p.op is Op.TRANSPOSE and all(s.is_scalar for s in p.free)
         ]
-        return len(bold) + len(transposed)
+        capitals = sum(map(names.is_capital, letters)) if len(scalars) < len(parts) else 0
+        return sum(map(names.is_bold, letters)) + len(transposed) + capitals
 
-    return odd(other) > odd(first)
+    return oddities(other) > oddities(first)

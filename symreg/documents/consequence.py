@@ -55,10 +55,7 @@ def as_restatement(link: Link, passage: Passage, context: Context) -> Outcome | 
         is_claimed = link.sign == "=" and not (
             passage.is_defining or passage.is_aside or is_one_case
         )
-        is_cued = passage.is_concluded or (
-            passage.sides[0].source.display and not passage.is_supposed
-        )
-        if is_claimed and is_cued and left == right and holds(attempt.plain) is False:
+        if is_claimed and passage.is_concluded and left == right and holds(attempt.plain) is False:
             outcome = (
                 attempt.with_hypotheses() or Suspect(attempt, passage, restated=True).outcome()
             )

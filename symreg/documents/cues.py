@@ -23,7 +23,7 @@ INTRODUCING = _any("let(?!['’]| us)|consider|suppose|given|for (any|all|every)
 DEFINING = _any(
     "let(?!['’]| us)|defin(e|es|ing)|defined|denot(e|es|ed|ing)|call(ed)?|put|consider|introduce",
     "choose|pick|instead|replac(e|es|ing)|modif(y|ied)|redefin(e|ing)|for (example|instance)|e\\.g",
-    "another|different|new|now|case",
+    "corrected|alternative|whereas|another|different|new|now|case",
 )
 
 # What follows is required or supposed, not claimed.

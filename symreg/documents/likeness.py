@@ -57,6 +57,10 @@ def differ_in_numbers(old: Term, new: Term) -> bool:
 
 def differ_once(left: Term, right: Term) -> bool:
     """Whether one edit turns either term into the other."""
+    for whole, part in ((left, right), (right, left)):
+        kept = part.args if part.op is whole.op else (part,)
+        if whole.op in (Op.MUL, Op.ADD) and set(kept) < set(whole.args):
+            return True
     if abs(left.size - right.size) > 6 or left.size > LARGEST_COMPARED:
         return False
     for one, other in ((left, right), (right, left)):

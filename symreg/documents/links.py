@@ -43,7 +43,7 @@ class Link:
 
     @property
     def names(self) -> frozenset[str]:
-        return self.left.names | self.right.names
+        return (self.left.names | self.right.names) - {"T"}  # mostly a transpose
 
     @property
     def unread(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
@@ -67,10 +67,18 @@ class ChainReader:
             if outcome.status is Status.REFUTED:
                 self.slip = self.slip or link
             yield _finding(place, link.latex, outcome)
-        for formula, (place, outcome) in () if passage.links else misfits.items():
+        if not passage.links:
+            yield from self._lone_side(misfits.values())
+        self._close()
+
+    def _lone_side(self, misfits: Iterable[tuple[Place, Outcome]]) -> Iterator[Finding]:
+        """A formula with no link is reported if its shapes are wrong, or if it may hide one."""
+        formula, place = self.passage.sides[0].formula, self.passage.sides[0].place
+        if formula.error and "=" in formula.text:
+            yield _finding(place, formula.text, unchecked(f"not read: {formula.error.cause}"))
+        for place, outcome in misfits:
             if outcome.status is Status.REFUTED:
                 yield _finding(place, formula.text, outcome)
-        self._close()
 
     def _is_range(self) -> bool:
         """Whether the chain only says where symbols lie, as 0 < p < 1 and i = 1, ..., n do."""

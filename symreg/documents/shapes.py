@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, pairwise
@@ -23,6 +24,7 @@ from symreg.verdict.status import Status
 
 MAX_FACTORS = 12  # that a repair may change
 MAX_REPAIRS = 3
+_TRANSPOSE = re.compile(r"[T'ᵀ]|top|intercal")
 _FACTORS = ("name", "index", "group", "transpose", "prime", "sup")
 
 
@@ -35,7 +37,7 @@ def misfits(passage: Passage, context: Context) -> dict[Formula, tuple[Place, Ou
             continue
         scope = context.scope(formula)
         unknown = [n for n in formula.names if names.is_bold(n) and not scope.is_declared(n)]
-        teaches = unknown and any(node.kind == "transpose" for node in walk(formula.parsed))
+        teaches = unknown and _TRANSPOSE.search(formula.text)
         if not teaches and not any(map(scope.is_array, scope.shapes)):
             continue
         try:
@@ -61,7 +63,7 @@ def _learn_from_use(reading: Reading, unknown: list[str], context: Context) -> N
 
 class _Misfit:
     def __init__(self, error: Misfit, side: Side, passage: Passage, context: Context) -> None:
-        self.cause, self.formula = error.cause, side.formula
+        self.cause, self.offset, self.formula = error.cause, error.offset, side.formula
         self.passage, self.context = passage, context
         self.entries = context.ledger.reached(self.formula)
         self.scope = scope_of(self.entries)
@@ -96,7 +98,8 @@ class _Misfit:
         if "columns" not in habits and any(_reading(formula, scope) for scope in self._rows()):
             return "vectors are rows"
         nodes = list(walk(formula.parsed))
-        if any(_may_be_call(a, b) for n in nodes if n.kind == "run" for a, b in pairwise(n.args)):
+        products = [n for n in nodes if n.kind == "run" and n.at.start <= self.offset < n.at.end]
+        if any(_may_be_call(a, b) for product in products for a, b in pairwise(product.args)):
             return "a bracket holds an argument"
         first, _, second = self.cause.removeprefix("cannot multiply ").partition(" by ")
         if not second:

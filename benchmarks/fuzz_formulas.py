@@ -4,6 +4,7 @@ python benchmarks/fuzz_formulas.py --seconds 600
 """
 
 import argparse
+import faulthandler
 import json
 import random
 import re
@@ -21,6 +22,7 @@ from symreg.read.vocabulary import spellings
 from symreg.verdict.verify import verify
 
 DATA = Path(__file__).parent.parent / "tests" / "data"
+STUCK_SECONDS = 120
 PIECE = re.compile(r"\\[A-Za-z]+|\\.|[A-Za-z]{4,}|.", re.DOTALL)
 TABLES = ("SIGNS", "INFIXES", "MARKS", "OPERATORS", "FONTS", "ACCENTS", "SIZED", "STACKS", "WORDS")
 VOCABULARY = [
@@ -134,6 +136,7 @@ def main() -> int:
     for case in cases(options.seed):
         if time.monotonic() > end:
             break
+        faulthandler.dump_traceback_later(STUCK_SECONDS, exit=True)
         try:
             counts[attempt(*case, judged=not options.read_only)] += 1
         except Exception as error:

@@ -24,6 +24,7 @@ from symreg.terms.walk import conjuncts, size_symbols, subterms
 
 MAX_ATTEMPTS = 30  # at making the shapes fit
 MAX_STEPS = 60_000  # nodes that those attempts may build, together
+MAX_PASSES = 6  # in one attempt; the second is nearly always the last
 MAX_READINGS = 24
 
 
@@ -138,7 +139,7 @@ class Reader:
 
     def _attempt(self, context: Context) -> Reading:
         """A first pass fixes the sizes that are open; a second builds the terms with them."""
-        while True:
+        for _ in range(MAX_PASSES):
             # A definition such as p_i = ... must be known before p is written out.
             for statement in self.statements:
                 if _defines_entries(context, statement):
@@ -150,6 +151,8 @@ class Reader:
             taken = context.usage.occurrences.keys() | context.usage.sizes
             context.sizes.settle(_size_letters(context, terms), taken)
             context.found = Findings()
+        else:
+            raise FormulaError("the sizes cannot be inferred; declare them", context.trees[0].at)
         unsaid = implied.facts(context, terms)
         found = context.found
         facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
@@ -158,7 +161,7 @@ class Reader:
         evident |= {size.data for size in size_symbols(*terms)} if found.guessed else set()
         notes = (*_shape_notes(context, evident), *found.notes, *context.choices.notes())
         guessed = frozenset(name.removesuffix("()") for name in found.guessed)
-        unspecified = frozenset(found.unspecified)
+        unspecified = frozenset(found.unspecified | implied.conventional(context))
         return Reading(tuple(terms), facts, notes, guessed, unspecified, context.choices.made)
 
     def _assume(self, context: Context) -> None:

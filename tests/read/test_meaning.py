@@ -162,7 +162,7 @@ def test_a_size_that_only_a_declaration_names_is_natural():
 
 
 def test_a_circular_equation_is_a_fact_and_no_definition():
-    assert [fact.op for fact in facts("a = c", "a = c", "c = a")] == [Op.DEFINE, Op.RELATION]
+    assert facts("a = c", "a = c", "c = a") == {b.define(a, c), b.equal(c, a)}
 
 
 def test_side_conditions_of_a_claim_are_assumptions():
@@ -199,3 +199,7 @@ def test_what_an_assumption_makes_of_a_name(text, assumption, expected):
 def test_a_zero_block_takes_the_size_that_fits():
     stacked = term(r"\begin{bmatrix} A \\ I \end{bmatrix} x - \begin{bmatrix} y \\ 0 \end{bmatrix}")
     assert stacked.args[1] is b.neg(b.block([[y], [b.zeros((n, ONE))]]))
+
+
+def test_an_open_size_in_a_function_named_without_its_arguments_settles():
+    assert term("f", Scope([r"f(z) = \sum_j z"])) is b.apply("f", [b.symbol("z")])

@@ -74,3 +74,31 @@ def test_sympy_expressions_take_assumptions_in_latex():
 def test_what_is_no_claim_is_refused(claim, assume):
     with pytest.raises(InputError):
         verify(claim, assume)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"(I \otimes A)(B \otimes I) = B \otimes A; A \in R^{n \times m}; B \in R^{p \times q}",
+        r"\mathbf{1}^T \mathbf{1} = n; x \in R^n",
+        r"\arg\max_r n \log r - r s = n/s; r, s, n > 0",
+        r"\lim_{x \to 0} |x|/x = 1; x > 0",
+        r"\nabla_x \|x\|_p^p = p \operatorname{sign}(x) \odot |x|^{p-1}; x \in R^n; p > 1",
+        r"\sqrt[3]{-8} = -2",
+        r"\tanh^{-1}(\tanh x) = x",
+        r"\sum_{i \ne j} 1 = n(n - 1)",
+        r"\sum_{i=1}^n \sum_{j \ne i} c = n(n - 1) c",
+        r"y^2 = 1; y = \pm 1",
+        r"A^H = A^T",
+        r"(AB)^t = B^t A^t",
+        r"x^T A x \ge 0; A \ge 0; A symmetric",
+        r"\frac{d}{dx} (x^2) x = 2x^2",
+        r"\sum_{i=1}^n (x_i - \bar{x}) = 0",
+        r"\operatorname{tr} A = \sum_i \lambda_i",
+        r"\sigma_X^2 = E[X^2] - \mu_X^2",
+        r"\partial L(y, f(x)) / \partial f(x) = f(x) - y; L(y, f(x)) = (y - f(x))^2 / 2",
+    ],
+)
+def test_what_its_author_would_call_true_is_not_refuted(line):
+    claim, *assume = line.split("; ")
+    assert verify(claim, assume).status != "refuted"

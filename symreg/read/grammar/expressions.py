@@ -115,6 +115,8 @@ class Expressions(_Cursor):
             elif token.kind in ("|", "|)") and not self.bar and self.peek(1).kind in ("_", "^"):
                 self.take()
                 items.append(self.scripts(Node("bar", (), None, self.since(token))))
+            elif token.kind == "number" and items[-1].kind == "number":
+                raise self.surprise("a sign between the two numbers")
             elif self.starts_factor(items):
                 items.append(self.factor())
             else:

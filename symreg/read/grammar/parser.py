@@ -194,6 +194,11 @@ class _Statements(Expressions):
             if sign.text == "sim" and self.accept_word("iid"):
                 signs[-1] = "iid"
             between = lists and len(sides) == 1 and self.starts_list(first, sign.text)
+            if sign.text == "=" and self.accept("±"):
+                value = self.run()
+                sides.append(spanning("group", [spanning("neg", [value]), value], "SS,"))
+                signs[-1] = "in"
+                break
             if sign.text == "in":
                 self.name_space()
             sides.append(self.subjects() if between else self.sum())

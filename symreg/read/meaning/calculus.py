@@ -288,6 +288,9 @@ def _indexed(context: Context, node: Node) -> Term:
     start = ONE if first.kind == "none" else context.term(first)
     end = None if last.kind == "none" else context.term(last)
     count(context, start, end or ONE)
+    for name in free_names(condition) | free_names(first) if end is None else ():
+        if outer := context.ranges.get(build.symbol(name)):  # j ≠ i runs as far as i does
+            context.sizes.suggest(context.open(letter), outer[1])
     with running(context, letter, start, end) as index:
         term = context.term(body)
         if condition.kind != "none":

@@ -154,7 +154,7 @@ class Function:
                 raise FormulaError(f"{self.name} is defined in terms of itself", self.call.at)
             letters = [*head.parameters, *(index.data for index in indices_of(head.symbol))]
             parameters = [Term(Op.SYMBOL, (), name, shape) for name, shape in zip(letters, shapes)]
-            within = "call", self.name, self.call, arguments[0].is_scalar
+            within = "call", self.name, self.call.at, arguments[0].is_scalar
             try:
                 with context.binding(dict(zip(letters, parameters)), within):
                     body = context.term(tree)

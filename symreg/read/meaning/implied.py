@@ -1,8 +1,9 @@
 """Facts that authors leave unsaid: what counts, and what is random."""
 
 from symreg.read import names
+from symreg.read.inference.kinds import M
 from symreg.read.meaning.context import Context
-from symreg.terms import Op, Term, build
+from symreg.terms import ONE, Op, Term, build
 from symreg.terms.walk import size_symbols, subterms
 
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
@@ -12,6 +13,24 @@ _CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigm
 
 def facts(context: Context, goals: list[Term]) -> list[Term]:
     return [*_whole_numbers(context, goals), *_randomness(context, goals)]
+
+
+def conventional(context: Context) -> set[str]:
+    """Undeclared symbols that probably have a meaning which was not given: x̄, λ_i, σ_X, A^*."""
+    guessed, usage = context.found.guessed, context.usage
+    has_matrix = any(context.kinds.of(name) is M for name in usage.bare) if guessed else False
+    found = set()
+    for name, term in guessed.items():
+        plain, _, script = name.partition("_")
+        if any(plain in statement.subjects for statement in context.scope.about([name])):
+            continue
+        mean = name.startswith(r"\bar") and f"{names.undecorated(name)}_{{#}}" in usage.uses
+        spectrum = plain in (r"\lambda", r"\sigma") and script == "{#}" and has_matrix
+        moment = plain in (r"\mu", r"\sigma") and script in usage.bare and script.isupper()
+        adjoint = name.endswith("^*") and name[:-2] in usage.bare and ONE not in term.shape
+        if mean or spectrum or moment or adjoint:
+            found.add(usage.example(name))
+    return found
 
 
 def _whole_numbers(context: Context, goals: list[Term]) -> list[Term]:

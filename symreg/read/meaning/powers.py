@@ -10,9 +10,10 @@ from symreg.read.choices import Doubt
 from symreg.read.meaning import symbols
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.meaning.indices import count, entrywise, part
-from symreg.read.syntax import MAX_EXPONENT, FormulaError, Node
+from symreg.read.syntax import MAX_EXPONENT, FormulaError, Node, walk
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO
+from symreg.terms.walk import subterms
 
 
 def _transposed(written: Node, base: Term) -> Term:
@@ -85,7 +86,11 @@ def _power(context: Context, node: Node) -> Term:
         return _transposed(inner, base)
     if script.kind == "neg" and script.args[0].is_a("name", "T") and not base.is_scalar:
         return build.transpose(build.inverse(context.square(base)))
+    if script.is_a("name", "H", "t") and not base.is_scalar and _is_a_mark(context, node):
+        return _transposed(inner, base)
     exponent = context.term(script)
+    if base is build.E and "i" in context.found.guessed and "i" not in context.usage.counters:
+        _refuse_imaginary(exponent, script)
     _limit_size(base, exponent, node)
     if base is build.E and not exponent.is_scalar:
         if not exponent.is_vector:
@@ -112,6 +117,23 @@ def _entry_of_power(context: Context, node: Node) -> Term | None:
         return None
     whole = context.term(Node("sup", [matrix, script], False, node.at))
     return None if whole.is_scalar else part(context, whole, indices)
+
+
+def _is_a_mark(context: Context, node: Node) -> bool:
+    """Whether the H or t of A^H or A^t transposes, as it may where it stands nowhere else."""
+    letter = node.args[1].data
+    raised = [part for part in walk(*context.trees) if part.kind == "sup"]
+    elsewhere = context.usage.occurrences[letter] > sum(x.args[1].data == letter for x in raised)
+    if elsewhere or context.scope.is_declared(letter) or letter in context.local:
+        return False
+    options = "a transpose", "a power"
+    return context.choices.prefers(f"a raised ${letter}$", *options, Doubt.GROUPING, letter == "H")
+
+
+def _refuse_imaginary(exponent: Term, script: Node) -> None:
+    factors = [x for part in subterms(exponent) if part.op is Op.MUL for x in part.args]
+    if build.symbol("i") in factors:
+        raise FormulaError("complex numbers are not understood; declare i if it is real", script.at)
 
 
 def _is_transpose(context: Context, node: Node, base: Term) -> bool:

@@ -2,6 +2,7 @@
 
 from symreg.errors import ShapeError
 from symreg.read import names
+from symreg.read.choices import Doubt
 from symreg.read.meaning import symbols
 from symreg.read.meaning.algebra import spread_over
 from symreg.read.meaning.context import Context, Rule
@@ -74,7 +75,9 @@ def _link(context: Context, left: Node, sign: str, right: Node) -> Term:
         else:
             sides = [context.square(side) for side in sides]
     elif sign not in ("=", "!=") and ZERO in sides and any(_is_square(side) for side in sides):
-        context.note("an order between matrices compares their entries")
+        options = "comparing entries", "definiteness"
+        if not context.choices.prefers("an order on a matrix", *options, Doubt.GROUPING):
+            sign = sign[0] + sign
     if sign in ("=", "!=") or sign[:2] in ("<<", ">>"):
         a, b = context.alike(sides)
     else:

@@ -122,7 +122,8 @@ def _ordered(sign: Node, chain: Node, upper: Node | None, body: Node) -> Node:
     """j ≠ i, j < i, 1 ≤ i ≤ n and 1 ≤ i < j ≤ n."""
     sides, signs = chain.args, chain.data
     if len(sides) == 2 and signs[0] in _FLIPPED:
-        if sides[1].kind == "name" and sides[1].data in free_names(body):
+        used = [side.data in free_names(body) for side in sides]
+        if sides[1].kind == "name" and (used[1] or (not used[0] and is_index_letter(sides[1]))):
             parts = [_variable(sides[0]), body, sides[1], upper or _none(sign), chain]
             return Node("pairsum", parts, sign.data, sign.at.to(body.at))
         return _compared(sign, sides[0], signs[0], sides[1], upper, body)

@@ -41,6 +41,11 @@ def stacked(items: list[Node]) -> list[Node]:
             start = next((k for k in range(slash - 1, -1, -1) if _order(items[k])), None)
             if start is not None and (names.is_symbol(variable) or variable.args):
                 end = slash + 3
+                end += (
+                    variable.data in ("f", "g", "h")
+                    and end < len(items)
+                    and items[end].kind == "group"
+                )
                 while _order(items[start]) > 1 and end + 1 < len(items) and _is_mark(items[end]):
                     end += 2
                 parts = joined("run", items[start:slash]), joined("run", items[slash + 1 : end])

@@ -29,9 +29,9 @@ d.define(best, d.solution(slope.rhs == 0, K), "Name the gain at which the gradie
 written = d.step(best == P * H.T * (H * P * H.T + R).inv(), "Write out $S$.", definite)
 gain = d.result("gain", written, "The Kalman gain", "A noisier measurement counts for less.")
 
-D = d.matrix("D", n, m)
+D = d.matrix("D", n, m, "any change of gain")
 square = d.step(C(K) == C(best) + (K - best) * S * (K - best).T, "Complete the square.", definite)
-lemma = d.step(trace(D * S * D.T) >= 0, "Any such square is semidefinite.", definite)
+lemma = d.step(trace(D * S * D.T) >= 0, "Such a square is semidefinite for every $D$.", definite)
 least = d.step(trace(C(K)) >= trace(C(best)), "Take traces.", [square, lemma.at({D: K - best})])
 d.result("optimal", least, "No gain does better", "The flat point is a minimum.")
 

@@ -26,7 +26,7 @@ d.define(beta, r**2, "Choose the momentum that just avoids overshooting.")
 d.assume(between(t, 0), "Take any number of steps.")
 
 gap = x[t + 1] - r * x[t]
-shrinks = d.step(gap.subs({t: t + 1}) == r * gap, "The update has $r$ as a double root.", rule)
+shrinks = d.step(x[t + 2] - r * x[t + 1] == r * gap, "The update has $r$ as a double root.", rule)
 start = d.step(x[1] - r * x[0] == r * (1 - r) * x[0], r"Since $\eta h = (1 - r)^2$.")
 once = d.step(gap == r ** (t + 1) * (1 - r) * x[0], "By induction.", [start, shrinks.for_all(t)])
 closed = d.step(x[t] == (1 + (1 - r) * t) * r**t * x[0], "By induction again.", once.for_all(t))

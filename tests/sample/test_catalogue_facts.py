@@ -34,6 +34,10 @@ def error(index):
     return b.member(r"\epsilon_{#}", [index])
 
 
+def speed(index):
+    return b.member("v_{#}", [index])
+
+
 def J(x):
     return b.apply("J", [x])
 
@@ -130,6 +134,17 @@ CASES = {
         *(
             equal(mul(T(Q), step(t)), mul(sub(I, power(sub(I, mul(eps, L)), t)), turn, best))
             for turn in (T(Q), Q)
+        ),
+    ),
+    "coupled recurrences without a range": (
+        [
+            *(has(t, "natural"), equal(speed(ZERO), ZERO)),
+            b.for_all(s, equal(speed(add(s, ONE)), sub(mul(c, speed(s)), error(s)))),
+            b.for_all(s, equal(error(add(s, ONE)), add(error(s), speed(add(s, ONE))))),
+        ],
+        *(
+            equal(error(add(t, TWO)), mul(c, combine(error(add(t, ONE)), error(t))))
+            for combine in (sub, add)
         ),
     ),
     "limit of a recurrence": (

@@ -58,9 +58,19 @@ def clauses_of(fact: Term, binders: tuple[Binder, ...] = ()) -> Iterator[Clause]
             narrowed = variable, build.all_of(*conjuncts(domain, premise))
             yield from clauses_of(statement.args[1], (*binders[:-1], narrowed))
         else:
-            clause = Clause(_as_equation(statement), binders)
+            clause = Clause(_as_equation(statement), tuple(_counted(b, statement) for b in binders))
             yield clause
             yield from _consequences(clause)
+
+
+def _counted(binder: Binder, statement: Term) -> Binder:
+    """An index without a range starts at member 0, so that a recurrence can be unrolled."""
+    variable, domain = binder
+    members = [x for x in _members(statement) if any(variable in i.free for i in x.args)]
+    if len(members) < 2 or any(part.data != "integer" for part in conjuncts(domain)):
+        return binder
+    first = build.number(-int(min(map(_offset, members))))
+    return variable, build.in_range(variable, first, build.INFINITY)
 
 
 def premise_of(statement: Term) -> Term | None:

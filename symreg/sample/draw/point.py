@@ -122,6 +122,8 @@ class Point:
         rules = self.problem.recurrences.get(term.data)
         if not rules:
             return self._draw(key, term, None)
+        if min(indices, default=0) < 0:  # before the start of what was unrolled
+            self.certainty = min(self.certainty, Truth.LIKELY)
         if len(indices) == 1 and indices[0] > STRIDE:
             if indices[0] > MAX_UNROLLED:
                 raise Unsure("a recurrence would have to be unrolled too far")

@@ -1,5 +1,7 @@
 """Proposing solutions of equations. Whoever uses a solution checks it."""
 
+from contextlib import suppress
+
 from symreg.prove.attempt import Unsupported
 from symreg.prove.normal import matrices, scalars
 from symreg.prove.normal.world import World
@@ -13,6 +15,12 @@ def solve(world: World, zero: Term, unknown: Term) -> Term:
     """A value of the unknown that makes the term zero, where it occurs in one place or linearly."""
     if not zero.is_scalar:
         return _of_matrices(world, world.matrix(zero), zero, unknown)
+    with suppress(Unsupported):
+        return _of_scalars(world, zero, unknown)
+    return _of_scalars(world.variant(careful=True), zero, unknown)
+
+
+def _of_scalars(world: World, zero: Term, unknown: Term) -> Term:
     _, powers = scalars.factored(world, world.scalar(zero))
     moving = [atom for atom, k in powers if k > 0 and unknown in atom.free]
     for factor in sorted(moving, key=lambda atom: not scalars.is_base(atom)):

@@ -1,6 +1,7 @@
 """Working an expression out for a derivation. These are proposals: the judge checks each one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from symreg.errors import InputError
 from symreg.prove import STEPS, equations
@@ -12,50 +13,35 @@ from symreg.prove.textbook import Textbook
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.conditions import conditions
 
+COMPLETION_ROUNDS = 24
+
 
 def worked_out(term: Term, facts: Iterable[Term]) -> Term:
     """The term with derivatives, limits, integrals, sums and means carried out, and expanded."""
-
-    def work(world: World, full: Term) -> Term:
-        if full.op is Op.LIMIT and full.is_scalar:
-            return limits.value(world, full)
-        world.matrix(full)
-        if world.rewriting.complete(24):
+    with _working_on(term, facts, "work out this expression") as (world, full):
+        result = limits.value(world, full) if full.op is Op.LIMIT and full.is_scalar else full
+        if result in (build.INFINITY, build.MINUS_INFINITY):
+            return result
+        world.matrix(result)
+        if world.rewriting.complete(COMPLETION_ROUNDS):
             world.forget()
-        return full
-
-    return _proposal(term, facts, work, "work out this expression")
+        return Textbook(world, term, full, *world.facts).form(result)
 
 
 def solve(equation: Term, unknown: Term, facts: Iterable[Term]) -> Term:
     """A solution of an equation in which the unknown occurs linearly, or in one place."""
-    own = [
-        f for f in facts if f is not equation and not (f.op is Op.DEFINE and f.args[0] is unknown)
-    ]
-
-    def work(world: World, gap: Term) -> Term:
-        return equations.solve(world, gap, unknown)
-
-    return _proposal(
-        build.sub(*equation.args), own, work, f"solve for {unknown.data}", assume_defined=True
-    )
+    others = [f for f in facts if f is not equation and (f.op, *f.args[:1]) != (Op.DEFINE, unknown)]
+    gap = build.sub(*equation.args)
+    with _working_on(gap, others, f"solve for {unknown.data}") as (world, full):
+        result = equations.solve(world, full, unknown)
+        return Textbook(world.assuming(*conditions(result)), gap, full, *world.facts).form(result)
 
 
-def _proposal(
-    term: Term,
-    facts: Iterable[Term],
-    work: Callable[[World, Term], Term],
-    task: str,
-    assume_defined: bool = False,
-) -> Term:
+@contextmanager
+def _working_on(term: Term, facts: Iterable[Term], task: str) -> Iterator[tuple[World, Term]]:
     claim = Claim(term, tuple(facts)).expanded
-    attempt = Attempt(STEPS, float("inf"))
     try:
-        world = World(attempt, [*premises(claim), *conditions(claim.goal)])
-        result = work(world, claim.goal)
-        if result in (build.INFINITY, build.MINUS_INFINITY):
-            return result
-        world = world.assuming(*conditions(result)) if assume_defined else world
-        return Textbook(world, term, claim.goal, *claim.facts).form(result)
+        known = [*premises(claim), *conditions(claim.goal)]
+        yield World(Attempt(STEPS, float("inf")), known), claim.goal
     except (Unsupported, OutOfBudget, scalars.NotANumber):
         raise InputError(f"cannot {task}; state the result, and symreg will check it") from None

@@ -5,13 +5,14 @@ from contextlib import suppress
 
 from symreg.prove.attempt import Attempt, OutOfBudget, Unsupported
 from symreg.prove.normal import statements
+from symreg.prove.normal.scalars import NotANumber
 from symreg.prove.normal.world import World
 from symreg.prove.search import establish
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.conditions import conditions
 from symreg.terms.walk import conjuncts, size_symbols, substitute, with_args
 
-CONDITION_STEPS = 6000
+CONDITION_STEPS, MAX_SEARCHED = 6000, 6
 
 
 def premises(claim: Claim) -> list[Term]:
@@ -21,19 +22,18 @@ def premises(claim: Claim) -> list[Term]:
     # A size such as n − 1 is at least 1 too.
     found += [build.relation(side, ">=", build.number(1)) for side in _compound_sizes(claim)]
     for fact in claim.facts:
-        for_any_real = fact.op is Op.FORALL and build.has(fact.args[0], "integer") not in conjuncts(
-            fact.args[2]
-        )
-        natural = fact.op is Op.FORALL and build.has(fact.args[0], "natural") in conjuncts(
-            fact.args[2]
-        )
         # "For all x" said of 1/x leaves 0 out, rather than claiming that x is never 0.
         found += (
-            [where_defined(fact, set(found))]
-            if for_any_real and not natural
-            else [*conditions(fact), fact]
+            [where_defined(fact, set(found))] if _over_reals(fact) else [*conditions(fact), fact]
         )
     return found
+
+
+def _over_reals(fact: Term) -> bool:
+    if fact.op is not Op.FORALL:
+        return False
+    whole = {build.has(fact.args[0], quality) for quality in ("integer", "natural")}
+    return whole.isdisjoint(conjuncts(fact.args[2]))
 
 
 def _compound_sizes(claim: Claim) -> list[Term]:
@@ -87,16 +87,15 @@ def open_conditions(claim: Claim) -> tuple[Term, ...]:
     known = premises(claim)
     known += [where_defined(lemma, set(known)) for lemma in claim.lemmas]
     left: list[Term] = []
-    world = None
-    for condition in conditions(claim.goal):
-        if condition in known:
-            continue
-        follows = False
-        with suppress(OutOfBudget, Unsupported):
+    world, listed = None, set(known)
+    for condition in (c for c in conditions(claim.goal) if c not in listed):
+        # Past a few open conditions, no more time goes into shortening the list.
+        searching = len(left) < MAX_SEARCHED
+        with suppress(OutOfBudget, Unsupported, NotANumber):
             world = world or World(Attempt(CONDITION_STEPS, float("inf")), [*known, *left])
             world.attempt.steps = CONDITION_STEPS
-            follows = establish(world, condition) is not None
-        if not follows:
-            left.append(condition)
-            world = None
+            if establish(world, condition) is not None if searching else world.holds(condition):
+                continue
+        left.append(condition)
+        world = None if searching else world
     return tuple(left)

@@ -31,7 +31,7 @@ UNKNOWNS = (Op.SYMBOL, Op.MEMBER, Op.APPLY)
 
 def load(world: World) -> None:
     """Values come before equations and those before signs, since each changes the next's form."""
-    facts = [part for fact in world.facts for part in _restated(fact)]
+    facts = [part for fact in world.facts if fact not in world.idle for part in _restated(fact)]
     world.known.universal = [fact for fact in facts if fact.op is Op.FORALL]
     for fact in facts:
         if fact.op is Op.IS:
@@ -123,7 +123,7 @@ def learn(world: World, fact: Term, into: Signs | None = None) -> None:
     if fact.op is Op.OR:
         world.known.absurd |= into is None and not fact.args
         (into or world.known.signs).others[fact] = None
-    if fact.op is not Op.RELATION or not fact.args[0].is_scalar:
+    if fact.op is not Op.RELATION or not fact.args[0].is_scalar or fact in world.idle:
         return
     with suppress(scalars.NotANumber):
         poly = world.scalar(fact.args[0]) - world.scalar(fact.args[1])
@@ -160,6 +160,9 @@ def _solve(world: World, equation: Term, kinds: tuple[Op, ...]) -> bool:
         return True
     gap = sub(*equation.args)
     form = world.matrix(gap)
+    if not form and not contains(equation, *randomness.MOMENTS):
+        world.idle.add(equation)
+        return True
     if gap.is_scalar:
         top = scalars.cleared(world, form.scalar)[0]
         options = {a: top.by_degree(a) for a in top.atoms if a.op in kinds}

@@ -90,6 +90,8 @@ def resolved(world: World, fact: Term) -> Term:
 
 def at_indices(world: World, terms: Iterable[Term]) -> list[Signs]:
     """What the ranges and the universal facts say at the indices of these terms."""
+    if not world.ranges and not world.known.universal:
+        return []
     terms, local, found = list(terms), world.known.local, []
     indices = {symbol for term in terms for symbol in term.free if symbol in world.ranges}
     targets = [slot for term in terms for slot in slots(term)] if world.known.universal else []

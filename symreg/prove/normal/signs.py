@@ -111,9 +111,14 @@ def _of_number(value: Rational) -> int:
 
 
 def _of_monomial(world: World, powers: Monomial) -> int:
-    result = POSITIVE
+    result, answers = POSITIVE, world.remember("signs", dict)
     for atom, k in powers:
-        possible = of(world, world.scalar(atom) if scalars.is_base(atom) else Poly.atom(atom))
+        possible = answers.get(atom)
+        if possible is None:
+            poly = world.scalar(atom) if scalars.is_base(atom) else Poly.atom(atom)
+            possible = of(world, poly)
+            if frozenset(poly.items()) in answers:
+                answers[atom] = possible
         if k < 0:
             possible &= ~ZERO
         if k % 2 != 1:

@@ -58,6 +58,7 @@ class World:
         careful: bool = False,
         entries: bool = False,
         parent: World | None = None,
+        idle: Iterable[Term] = (),
     ) -> None:
         self.attempt = attempt
         self.facts = dict.fromkeys(conjuncts(*known))
@@ -66,6 +67,8 @@ class World:
         self.undecided: dict[Term, tuple[str, ...]] = parent.undecided if parent else {}
         self.ranges = attempt.ranges
         self._spoken_of = frozenset[Term]().union(*(fact.free for fact in self.facts))
+        # Equations that reduced to 0 = 0 tell nothing, here or where more is known.
+        self.idle = set(idle)
         self.solved: dict[Term, Term] = {}
         self.rewriting = Rewriting(self)
         self.known = Known()
@@ -91,13 +94,15 @@ class World:
 
     def branch(self, *more: Term) -> World:
         """A world for one case or one part of a proof."""
-        return World(self.attempt, [*self.facts, *more])
+        return World(self.attempt, [*self.facts, *more], idle=self.idle)
 
     def _relative(self, more: tuple[Term, ...], careful: bool, entries: bool) -> World:
         key = more, careful, entries
         if key not in self._relatives:
             kept = self.plain_facts() if more else self.facts
-            self._relatives[key] = World(self.attempt, [*kept, *more], careful, entries, self)
+            self._relatives[key] = World(
+                self.attempt, [*kept, *more], careful, entries, self, self.idle
+            )
         return self._relatives[key]
 
     def plain_facts(self) -> list[Term]:

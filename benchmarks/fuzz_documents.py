@@ -19,11 +19,14 @@ from symreg.errors import InputError
 
 SLOW_SECONDS = 5.0
 LONGEST = 2_500  # characters of a document that one input is made from
+_WORDS = r"""
+$ $$ \[ \] \( \) { } [ ] ( ) & \\ % # #1 ^ _ ' = < ` ``` ~ | \ , . \dots \in \to
+\begin{align} \end{align} \begin{document} \end{document} \begin{verbatim} \verb
+\newcommand \def\a \let \input \input{a} \iffalse \fi \newenvironment \text{ \frac
+\def\a{\a\a}\a \newcommand{\b}[1][x]{\b[#1#1]} \sum \nabla ^T ^{-1} \mathbb{R}^
+"""
 FRAGMENTS = (
-    *r"$ $$ \[ \] \( \) { } [ ] ( ) & \\ % # #1 ^ _ ' = < ` ``` ~ | \ , . \dots \in \to".split(),
-    *r"\begin{align} \end{align} \begin{document} \end{document} \begin{verbatim} \verb".split(),
-    *r"\newcommand \def\a \let \input \input{a} \iffalse \fi \newenvironment \text{ \frac".split(),
-    *r"\def\a{\a\a}\a \newcommand{\b}[1][x]{\b[#1#1]} \sum \nabla ^T ^{-1} \mathbb{R}^".split(),
+    *_WORDS.split(),
     *("\n", "\n\n", "\r", "\n# ", "\n> ", "\n    ", "\n---\n", "```{math}\n", "<!--", "-->"),
     *("\n% symreg: assume ", "\n% symreg: ignore\n", "\n% symreg: reset\n", "{{< include a.md >}}"),
     *(" where ", " is a matrix ", " Let ", " so ", "\x00", "\u00a0", "α", "−", "≤", "²", "\ufeff"),
@@ -39,7 +42,9 @@ def damaged(samples: list[str], chance: random.Random) -> str:
         at = chance.randrange(len(text) + 1)
         other = chance.choice(samples)
         cut = chance.randrange(len(other))
-        inserted = chance.choice([chance.choice(FRAGMENTS), "", other[cut : cut + chance.randrange(80)]])
+        inserted = chance.choice(
+            [chance.choice(FRAGMENTS), "", other[cut : cut + chance.randrange(80)]]
+        )
         text = text[:at] + inserted + text[at + chance.choice([0, 0, 1, 3, 20]) :]
     return text
 
@@ -75,7 +80,9 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--keep", type=Path, default=Path(tempfile.gettempdir(), "symreg-fuzz"))
     options = parser.parse_args()
-    files = [p for f in options.folders for p in sorted(f.rglob("*")) if p.suffix in (".md", ".tex")]
+    files = [
+        p for f in options.folders for p in sorted(f.rglob("*")) if p.suffix in (".md", ".tex")
+    ]
     samples = [text for path in files if (text := path.read_text(encoding="utf-8"))]
     chance, end = random.Random(options.seed), time.monotonic() + 60 * options.minutes
     runs = faults = 0

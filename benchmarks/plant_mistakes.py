@@ -89,7 +89,9 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        copy = shutil.copytree(options.folder, Path(scratch, "notes"), copy_function=shutil.copyfile)
+        copy = shutil.copytree(
+            options.folder, Path(scratch, "notes"), copy_function=shutil.copyfile
+        )
         tally = plant(Path(copy), options.each, random.Random(options.seed))
     wrong = tally["caught"] + tally["missed"]
     print(f"caught {tally['caught']} of {wrong}; {tally['neutral']} more edits were neutral")

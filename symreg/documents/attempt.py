@@ -16,7 +16,7 @@ from symreg.errors import InputError
 from symreg.read import Reading, Scope, names, parse, read, readings
 from symreg.show import plain, plain_prose
 from symreg.terms import Claim, Op, Term
-from symreg.terms.walk import conjuncts, subterms, symbols
+from symreg.terms.walk import conjuncts, subterms
 from symreg.verdict import suggest
 from symreg.verdict.judge import Verdict, judge
 from symreg.verdict.status import Status
@@ -75,10 +75,12 @@ def link_holds(link: Link, scope: Scope) -> bool | None:
 def hidden_dependence(claim: Claim) -> Term | None:
     """Something differentiated by a variable on which it has not been said to depend."""
     for part in subterms(claim.expanded.goal):
-        if part.op is Op.DERIVATIVE and part.args[0] not in part.args[1].free:
-            # A function that was defined without the variable does not depend on it.
-            if part.args[1].op in (Op.SYMBOL, Op.MEMBER, Op.APPLY) or part in subterms(claim.goal):
-                return part.args[1] if symbols(part.args[1]) else None
+        if part.op is not Op.DERIVATIVE or part.args[0] in (body := part.args[1]).free:
+            continue
+        # A function that was defined without the variable does not depend on it.
+        is_typed = body.op in (Op.SYMBOL, Op.MEMBER, Op.APPLY) or part in subterms(claim.goal)
+        if is_typed and body.free:
+            return body
     return None
 
 

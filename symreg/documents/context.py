@@ -169,7 +169,7 @@ class Context:
         return equations[:MAX_USED] + bounds[:MAX_USED]
 
     def conventions(self, link: Link, scope: Scope) -> Iterator[str]:
-        """What a reader takes for granted: that x̄ is the mean of the xᵢ, and that σ² has a root σ."""
+        """What a reader takes for granted: that x̄ is the mean of the xᵢ, and that σ > 0."""
         for name in sorted(self.reach(link.statement)):
             bar = re.fullmatch(r"\\bar\{(.*)\}", name)
             if name == r"\sigma" and re.search(r"\\sigma(?! *[_(\\'])", link.latex):

@@ -54,7 +54,8 @@ REWRITING = _any(r"rewrit\w+|simplif\w+|expand\w*|multiplying out|completing the
 INEXACT = _any(
     r"approx\w*|roughly|(first|second|leading|higher).order (?!cond)\w*|taylor|lineari[sz]\w+",
     r"negligible|proportional|abus\w+|asymptotically|for (small|large)",
-    r"modulo|mod|einstein|redefin\w+|rescal\w+|without loss|(does|do) not (depend|affect|change|matter)",
+    r"modulo|mod|einstein|redefin\w+|rescal\w+|without loss",
+    r"(does|do) not (depend|affect|change|matter)",
 )
 
 # Terms or factors are left out on purpose.
@@ -69,7 +70,8 @@ DENYING = _any(
     r"naive(ly)?(?!.bayes)",
     "(not|n['’]t|never) (always |generally |necessarily |in general )?"
     "(true|hold|correct|right|valid|the case|equal|follow|write|say|make sense)",
-    r"(cannot|can['’]t) (write|say|conclude|just|simply)|contradict\w*|absurd|nonsense|disprove|counterexample|invalid",
+    r"(cannot|can['’]t) (write|say|conclude|just|simply)",
+    r"contradict\w*|absurd|nonsense|disprove|counterexample|invalid",
     r"(might|may|could) (think|guess|expect|hope)|(spot|find) the (error|flaw)|pitfalls?|refuted",
     r"which of|misconception|fails? (for|when|if|unless)|no longer holds",
 )
@@ -93,7 +95,7 @@ STRUCTURAL = _any(
 # Any word that suggests a relation between symbols.
 RELATING = _any(
     STRUCTURAL.pattern,
-    r"perpendicular|triangular|stochastic|probability|residuals?|optim(al|um)|minimi[sz]e[rs]",
+    r"perpendicular|triangular|probability|residuals?|optim(al|um)|minimi[sz]e[rs]",
     r"maximi[sz]e[rs]|solves|satisf\w+|converge[sd]|inverse|labels?|depends? on|function of",
 )
 # The sentence gives a property as its reason.

@@ -111,6 +111,13 @@ class Suspect:
         is_solved = self.restated and not contains(self.goal.args[1], *_EXTREMA)
         if (contains(self.goal, *_EXTREMA) and not is_solved) or _CONSTANT.search(self.link.latex):
             return unchecked("does not hold exactly, but constants may have been dropped")
+        means = [part for part in subterms(self.goal) if part.op is Op.EXPECTATION]
+        has_law = any(fact.op is Op.DISTRIBUTED for fact in self.claim.facts)
+        if not has_law and any(mean.args[0].op is Op.CASES for mean in means):
+            return unchecked("may need to know the distribution")
+        in_bits = r"\ln" in self.link.latex or re.search(r"\bbits?\b|base.2", self.passage.nearby)
+        if in_bits and re.search(r"\\log(?!_)", self.link.latex):
+            return unchecked("does not hold for natural logarithms; another base may be meant")
         if self.passage.is_supposed and not self.in_chain:
             return given("a condition")
         if not atoms(self.claim.expanded.goal) and (found := verdict_on(self.claim).counterexample):
@@ -141,8 +148,9 @@ class Suspect:
         if not self.left | self.right:
             return False
         if differ_in_numbers(left, right):
-            is_rewritten = self.restated and bool(cues.REWRITING.search(self.passage.lead))
-            return (is_remote or not self.in_chain) and not is_rewritten
+            if is_remote:
+                return not (self.restated and cues.REWRITING.search(self.passage.lead))
+            return not self.in_chain and differ_once(left, right)
         return differ_once(left, right)
 
     def _repairs(self) -> Iterator[Edit]:
@@ -154,7 +162,10 @@ class Suspect:
         """Whether nothing that was missed could explain why this edit makes the link hold."""
         old, new = self.claim.goal, edit.whole
         # An edit that drops a symbol only shows that the symbol may have a value.
-        if not atoms(replace(self.attempt.plain, goal=new).expanded.goal) >= quantities(self.goal):
+        before, after = (
+            replace(self.attempt.plain, goal=goal).expanded.goal for goal in (old, new)
+        )
+        if not atoms(after) >= quantities(before):
             return False
         if _is_far_fetched(old, new) or (self.restated and self._rescales(edit)):
             return False
@@ -221,7 +232,11 @@ class Suspect:
             is_sum = not all(side.op is Op.NUMBER for side in self.claim.goal.args)
             return is_sum and not self._doubt()
         same = self.right <= self.left if self.computes else self.left == self.right
-        is_step = self.link.step or self.computes
+        # The last link of a chain may be an equation to solve, and one set to 0 may be rescaled.
+        first, last = self.passage.links[0], self.passage.links[-1]
+        is_inner = self.link.step and (self.link is not last or first.left.head)
+        is_zeroed = self.link is not last and last.sign == "=" and not last.right.names
+        is_step = (is_inner or self.computes) and not is_zeroed
         if not same or not is_step or re.search(r"\d\.\d", self.link.latex):
             return False
         is_marked = any(re.search(r"hat|bar|tilde|[*']", name) for name in self.left)
@@ -241,10 +256,16 @@ class Suspect:
             hint = self.context.hints.get(stem)
             if hint and (hint.is_structural or not structural_only):
                 return f"may need what is said of {plain(stem)}: {hint.text}"
+        known = {part.data for part in subterms(self.goal) if part.op is Op.APPLY}
+        known |= {fact.args[0].data for fact in self.claim.facts if fact.op is Op.DEFINE}
+        for name in sorted(self.attempt.reading.unspecified - known):
+            return f"may need to know what {plain(name)} stands for"
         for old in self.attempt.unused:
             if old.names & stems:
                 return f"may need line {old.place.line}, which could not be used"
-        if word := cues.APPEALING.search(self.passage.words):
+        declared = [fact.data for fact in self.claim.facts if fact.op is Op.IS]
+        word = cues.APPEALING.search(self.passage.words)
+        if word and not word[0].endswith(tuple(declared)):
             return f'may need what the text appeals to ("{word[0]}")'
         return "may need an earlier declaration that does not fit" * self.attempt.is_narrowed
 

@@ -40,6 +40,8 @@ def _outline(term: Term, numbers: bool) -> list[object]:
         part = stack.pop()
         if part.op is Op.POW:
             found.append(part.args[1] if part.args[1].size < 4 else Op.POW)
+        elif part.op is Op.ADD and numbers:
+            found.append((part.op, len(part.args)))
         elif part.op is Op.CASES:
             found.append(tuple(value for value in part.args if value.op is Op.NUMBER))
         elif part.op in (Op.SUM, Op.PRODUCT, Op.MEMBER):

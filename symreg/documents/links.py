@@ -137,7 +137,7 @@ class Chains:
             lead, nearest = sentence.words[number], None
             if not number and len(lead.split()) < 3:
                 lead = f"{before[-200:]} {lead}" if before.endswith(":") else lead
-            in_aside = explained is not None and _opens_aside(lead, in_aside)
+            in_aside = explained is not None and _opens_aside(lead, in_aside, source.display)
             for chain in _chains(source.text):
                 sides, links = self._joined(chain, source)
                 words = " ".join([sentence.prose_around(number), *chain.remarks])
@@ -219,11 +219,12 @@ def _flat(side: str) -> str:
     return " ".join(side.split())
 
 
-def _opens_aside(lead: str, in_aside: bool) -> bool:
+def _opens_aside(lead: str, in_aside: bool, display: bool) -> bool:
     if cues.CONCLUDING.search(lead):
         return False
     if cues.EXPLAINING.search(lead):
         return True
     if cues.CASE.search(lead):  # in "A, and for x < 0 B" the case belongs to B
-        return len(lead.split()) < 6 and not re.search(r"\b(and|but|while|whereas)\b|;", lead)
+        is_brief = not display and len(lead.split()) < 6
+        return is_brief and not re.search(r"\b(and|but|while|whereas)\b|;", lead)
     return in_aside

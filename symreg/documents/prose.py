@@ -29,12 +29,10 @@ ADJECTIVES = {
 _MATRICES_ONLY = ("symmetric", "definite", "diagonal", "orthogonal", "invertible", "rank", "{0}")
 _ADJECTIVE = "|".join(f"(?:{pattern})" for pattern in ADJECTIVES)
 _MATHS = r"\$[^$]*\$"
-_NOUN = (
-    r"matri(?:x|ces)|vectors?|scalars?|numbers?|constants?|integers?|variables?|sample|estimator"
-)
+_NOUN = "matri(?:x|ces)|vectors?|scalars?|numbers?|constants?|integers?|variables?|sample|estimator"
 _GRAMMAR = (
-    "is|are|be|of|to|in|on|by|at|as|for|from|with|that|which|where|when|if|then|not|or|the|an?|we"
-    "|let|has|have|times|plus|minus|than|between|each|its|their|so|gives?|into|over"
+    "is|are|be|of|to|in|on|by|at|as|for|from|with|that|which|where|when|if|then|not|or|the|an?"
+    "|we|let|has|have|times|plus|minus|than|between|each|its|their|so|gives?|into|over"
 )
 _MODIFIER = rf"(?:{_ADJECTIVE}|{_MATHS}(?:-\w+|-by-{_MATHS})?|(?!(?:{_GRAMMAR})\b)\(?[a-z-]+\)?)"
 _MODIFIERS = rf"(?:{_MODIFIER},? ){{0,6}}?"
@@ -43,18 +41,22 @@ _SUBJECTS = rf"(?P<subjects>{_MATHS}(?:(?:,? and|,) {_MATHS}){{0,9}})"
 _NAMED_SUBJECTS = rf"(?P<subjects>{_MATHS}(?:(?:,? and|,) {_APPOSITION}{_MATHS}){{0,9}})"
 _SIZE = rf"(?: (?:of|with|in) (?:size |dimensions? |shape |length |order )?(?P<size>{_MATHS}))?"
 _PROPERTIES = rf"(?:(?:also|both|all|real|square|and|of|with|has|{_ADJECTIVE}),? ?\b){{1,8}}"
+_OF_MATRICES = "symmetric|invertible|diagonal|orthogonal|positive.(?:semi.?)?definite"
 _PHRASE_END = r"(?! ?(?:to|of|eigen\w*|entries|elements|values|columns|rows|diagonal)\b)"
 _VERB = r"(?:is|are|be|being|to be|denotes?|represents?)(?: assumed(?: to be)?)?"
 _PATTERNS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         rf"{_NAMED_SUBJECTS},? (?:{_VERB} (?:an? |the |some )?|an? )"
-        rf"(?P<before>{_MODIFIERS})(?P<noun>{_NOUN})\b{_SIZE}(?P<after> {_PROPERTIES}{_PHRASE_END})?",
+        rf"(?P<before>{_MODIFIERS})(?P<noun>{_NOUN})\b{_SIZE}"
+        rf"(?P<after> {_PROPERTIES}{_PHRASE_END})?",
         rf"{_SUBJECTS} (?:{_VERB}|has|have|of|with) (?P<before>{_PROPERTIES}){_PHRASE_END}",
+        rf"(?P<subjects>{_MATHS}) (?P<before>(?={_OF_MATRICES}){_PROPERTIES})(?= ?(?:[,.:;$]|$))",
         rf"{_SUBJECTS} (?:is|are|has|have) (?:of )?(?:size |dimensions? |shape )?"
         r"(?P<size>\$[^$]*\\times[^$]*\$)",
         rf"(?<![\w$-])(?P<before>(?:{_MODIFIER},? ){{0,6}})(?P<noun>{_NOUN}),? {_SUBJECTS}(?!-)"
         rf"{_SIZE}",
+        rf"\b(?P<before>(?={_OF_MATRICES}){_PROPERTIES}) ?(?P<subjects>{_MATHS})(?!-| (?:{_NOUN}))",
         rf"(?P<before>\$\d+\\times\$ (?:(?!(?:{_GRAMMAR}|and|{_NOUN})\b)[a-z]+ ){{1,3}})"
         rf"(?P<subjects>{_MATHS})",
     )
@@ -62,6 +64,7 @@ _PATTERNS = [
 _OBJECT_OF = re.compile(
     r"\b(of|to|in|on|by|at|from|between|than|times|under)( the)?( \w+)?( matrix| vector)? $"
 )
+_PREDICATE = re.compile(rf" (?:{_VERB}|has|have|an?)\b")
 _MOMENT = re.compile(
     r"\b(mean|expectation|expected value|variance|standard deviation|SD) (?:of )?(\$[^$]*\$|\d+\b)"
 )
@@ -109,13 +112,13 @@ def declarations(text: str) -> Iterator[Declaration]:
             leads = found.start("subjects") == found.start()
             if leads and _OBJECT_OF.search(text[max(0, found.start() - 60) : found.start()]):
                 continue
-            if not leads and re.match(
-                rf" (?:{_VERB}|has|have|an?)\b", text[found.end("subjects") :]
-            ):
-                if text[: found.start("subjects")].endswith(", "):
-                    continue  # the symbol starts a clause of its own
+            start, end = found.span("subjects")
+            if not leads and text.endswith(", ", 0, start) and _PREDICATE.match(text, end):
+                continue  # the symbol starts a clause of its own
             parts = {key: restored(part) for key, part in found.groupdict().items()}
             listed = re.findall(r"\$([^$]*)\$", parts["subjects"])
+            if any(r"\times" in _RELATION.split(formula)[0] for formula in listed):
+                continue  # a size, not a symbol
             if noun := parts.get("noun"):
                 if found.start("noun") in nouns:
                     continue

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 from itertools import takewhile
 
@@ -198,9 +197,9 @@ class ChainReader:
         if link.sign in ORDERS:
             outcome = Suspect(attempt, passage).outcome() if link.step else given("a condition")
             return outcome if link.step else self._open(link, outcome)
-        if link.step == 0 and link.sign in EQUALS and names.is_symbol(link.left.parsed):
-            if names.stem(link.left.parsed) in link.right.names:
-                return self._open(link, given("a recurrence"))
+        is_iterate = link.left.parsed.kind == "index" and names.is_symbol(link.left.parsed)
+        if link.step == 0 and is_iterate and names.stem(link.left.parsed) in link.right.names:
+            return self._open(link, given("a recurrence"))
         is_constant = not (link.left.names and link.right.names and left and right)
         if left | right and is_constant and not self._is_worked_out(link):
             return self._open(link, given("a condition"))

@@ -116,10 +116,12 @@ class _Misfit:
             if shape and len(shape.sizes) == 1:
                 length = shape.sizes[0].at.text if shape.sizes[0] else "n"
                 rows[node] = rf"{names.spelled(node)} \in \mathbb{{R}}^{{1 \times ({length})}}"
-        indexed = [text for node, text in rows.items() if node.kind == "index"]
-        for texts in (list(rows.values()), indexed if "rows" in self.context.habits else []):
+        indexed = [node for node in rows if node.kind == "index" and "rows" in self.context.habits]
+        for nodes in filter(None, (list(rows), indexed)):
+            turned = {name for node in nodes for name in (names.key(node), names.spelled(node))}
+            others = scope_of(entry for entry in self.entries if turned.isdisjoint(entry.about))
             with suppress(InputError):
-                yield extended(self.scope, map(parse, texts), override=True)
+                yield extended(others, [parse(rows[node]) for node in nodes])
 
     def _repairs(self) -> list[str]:
         """The side with transposes moved so that it fits, the plainest readings first."""

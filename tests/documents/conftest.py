@@ -1,0 +1,15 @@
+import pytest
+
+from symreg.documents import check
+
+
+@pytest.fixture
+def checked(tmp_path):
+    """Check a text as a file, and give its report."""
+
+    def run(text, name=None, **options):
+        path = tmp_path / (name or ("a.tex" if r"\begin{document}" in text else "a.md"))
+        path.write_bytes(text.encode())
+        return check(path, **options)
+
+    return run

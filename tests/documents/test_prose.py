@@ -1,0 +1,29 @@
+import pytest
+
+from symreg.documents.prose import declarations
+
+R = r"\in \mathbb{R}"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        (r"Let $A$ be a symmetric $n\times n$ matrix.", [f"A {R}^{{n×n}}", "A symmetric"]),
+        (r"$A$ is $m \times n$, $b$ an $m$-dimensional vector", [f"A {R}^{{m×n}}", f"b {R}^{{m}}"]),
+        (r"the $n$-by-$p$ design matrix $X$", [f"X {R}^{{n×p}}"]),
+        (r"unknown $p \times 1$ coefficients $\beta$", [rf"\beta {R}^{{p×1}}"]),
+        ("three scalars $x$, $u$ and $v$", ["x, u, v scalar"]),
+        ("the label $y$ and the guess $g$ are scalars", ["y, g scalar"]),
+        ("H is positive definite", ["H matrix", "H positive definite"]),
+        (r"$X_1, \dots, X_n$ are i.i.d.", ["X_i random, independent"]),
+        ("a random variable $X$ with mean $m$", ["X random", r"\mathbb{E}[X] = m"]),
+        ("$A$ is not symmetric", []),
+        ("the columns of $U$ are orthogonal", []),
+        ("$A$ has positive eigenvalues", []),
+        ("$u$ and $v$ are linearly independent", []),
+        ("the matrix $L_2$-norm", []),
+    ],
+)
+def test_declarations(sentence, expected):
+    found = {"".join(text.split()) for d in declarations(sentence) for text in d.assumptions}
+    assert found == {"".join(text.split()).replace("×", r"\times") for text in expected}

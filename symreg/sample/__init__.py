@@ -31,7 +31,7 @@ def sample(
             search.budget.lift()
             return Sampling(search.held, counterexample(failure, claim.example))
         if search.held and not failure:
-            return Sampling(search.held)
+            return Sampling(search.held, reason=search.reason())
         reason = reason or search.reason()
     return Sampling(0, reason=reason)
 

@@ -72,7 +72,8 @@ class Counterexample:
 class Sampling:
     held: int  # points that meet every fact, where the goal is defined and holds
     counterexample: Counterexample | None = None
-    reason: str = ""  # why there is neither such a point nor a counterexample
+    # Why there is no such point; or, if there are some, that the goal also seemed to fail.
+    reason: str = ""
 
 
 def _text(value: Shown) -> str:

@@ -17,6 +17,7 @@ from symreg.sample.budget import Budget
 from symreg.sample.draw.dice import MIXED
 from symreg.sample.draw.point import Key, Point, Recipe
 from symreg.sample.draw.problem import Problem
+from symreg.sample.evaluate.scope import Truth
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import Number, precision
 from symreg.sample.numbers.functions import estimate
@@ -64,7 +65,9 @@ class Search:
     def __init__(self, problem: Problem, seed: int, deadline: float) -> None:
         self.problem, self.random = problem, Random(seed)
         self.budget = Budget(QUICK_STEPS, deadline)
-        self.held = self.trials = self.admissible = self.doubtful = 0
+        self.held = self.trials = self.admissible = 0
+        self.doubtful = 0  # failures that could not be confirmed
+        self.close = 0  # strict relations whose sides could not be told apart
         self.troubles: Counter[tuple[bool, str]] = Counter()
         self.seen: set[Hashable] = set()
         self.repeated = False  # the last point had been tried before
@@ -149,7 +152,8 @@ class Search:
             why = str(trial.trouble) if known else "a number is out of range"
             self.troubles[isinstance(trial.trouble, Undefined), why] += 1
         else:
-            self.doubtful += trial.admissible
+            self.doubtful += trial.truth is Truth.NO
+            self.close += trial.truth is Truth.UNLIKELY
         return trial
 
     def confirmed(self, trial: Trial) -> Trial | None:
@@ -197,9 +201,13 @@ class Search:
                     yield value
 
     def reason(self) -> str:
-        """Why no point held."""
+        """Why no point held, or why those that did say little."""
         if self.doubtful:
             return "it failed at points where the assumptions or the values could not be confirmed"
+        if self.held:
+            return ""
+        if self.close:
+            return "the two sides could not be told apart at any point"
         if self.troubles:
             (undefined, why), _ = self.troubles.most_common(1)[0]
             if not self.admissible:

@@ -236,6 +236,7 @@ def test_a_fact_that_can_only_be_sampled_never_convicts():
     found = sample(Claim(b.relation(c, ">=", TWO), (bounded,)))
     assert found.held
     assert found.counterexample is None
+    assert "could not be confirmed" in found.reason
 
 
 def test_an_example_is_added_to_the_facts_and_shown():

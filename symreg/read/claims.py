@@ -6,14 +6,13 @@ from dataclasses import replace
 
 from symreg.read import names
 from symreg.read.display import parse
+from symreg.read.explain import size_text
 from symreg.read.reading import Reader, Reading
 from symreg.read.scope import Scope, listed
 from symreg.read.syntax import FormulaError, Node, joined
-from symreg.terms import Claim, Term
-from symreg.terms.sizes import describe
+from symreg.terms import ONE, Claim, Term
 from symreg.terms.walk import substitute, symbols
 
-_COLUMN = r" \times 1"
 _STATEMENTS = ("chain", "quality", "and", "or", "not", "implies", "iff", "where", "forall")
 
 
@@ -34,9 +33,10 @@ def facts_about(claim: Claim, assumptions: Iterable[str]) -> Reading:
         with suppress(FormulaError):
             if head := parse(symbol.data).head:
                 own[names.spelled(head.symbol)] = symbol
-                sides = (describe((side, side)).partition(" ×")[0] for side in symbol.shape)
-                shape = r" \times ".join(side.replace("scalar", "1") for side in sides)
-                space = "" if symbol.is_scalar else f"^{{{shape.removesuffix(_COLUMN)}}}"
+                sides = [size_text(side) for side in symbol.shape][
+                    : 1 + (symbol.columns is not ONE)
+                ]
+                space = "" if symbol.is_scalar else "^{" + r" \times ".join(sides) + "}"
                 scope.assume(rf"{symbol.data} \in \mathbb{{R}}{space}")
     reading = Reader(scope, [], strict=True).likeliest()
     renamed = {x: own[x.data] for x in symbols(*reading.facts) if x.data in own}

@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import heapq
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from symreg.read import names
 from symreg.read.choices import Choice, Doubt, Picks
+from symreg.read.explain import explained, guesses, is_certain, notes
 from symreg.read.formula import Formula
 from symreg.read.inference.kinds import S
-from symreg.read.inference.unify import is_open
 from symreg.read.meaning import RULES, implied
 from symreg.read.meaning.assumptions import assumed
 from symreg.read.meaning.context import Clash, Context, Findings
 from symreg.read.scope import Scope, Statement, stems_in
 from symreg.read.structure.calls import A_FUNCTION
-from symreg.read.syntax import TOO_DEEP, FormulaError, Misfit, Node, walk
-from symreg.terms import ONE, Claim, Op, Term, build
-from symreg.terms.sizes import describe
-from symreg.terms.walk import conjuncts, size_symbols, subterms
+from symreg.read.syntax import TOO_DEEP, FormulaError, Node, walk
+from symreg.terms import ONE, Claim, Term, build
+from symreg.terms.walk import conjuncts, size_symbols
 
 MAX_ATTEMPTS = 30  # at making the shapes fit
 MAX_STEPS = 60_000  # nodes that those attempts may build, together
@@ -36,7 +34,7 @@ class Reading:
     facts: tuple[Term, ...]
     notes: tuple[str, ...]
     inferred: frozenset[str]  # the names whose shapes were guessed
-    unspecified: frozenset[str]  # functions, and symbols that may be functions, with no definition
+    unspecified: frozenset[str]  # names that may have a meaning which was not given
     choices: dict[Choice, str] = field(compare=False, repr=False)
 
     @property
@@ -91,12 +89,12 @@ class Reader:
                     seen.add(frozenset(other.items()))
                     heapq.heappush(queue, (stalls, len(other), -context.progress, len(seen), other))
         furthest = max(failures, key=lambda failure: failure[1].progress)
-        raise _explained(*(failures[0] if _is_certain(*failures[0]) else furthest))
+        raise explained(*(failures[0] if is_certain(*failures[0]) else furthest))
 
     def _neighbours(self, clash: Clash, context: Context, picks: Picks) -> Iterator[Picks]:
         """Each single change: conventions before shapes, and the latest choices first."""
         made, found = context.choices.made, context.found
-        involved = {guess.data for operand in clash.operands for guess in _guesses(operand, found)}
+        involved = {guess.data for operand in clash.operands for guess in guesses(operand, found)}
         bystanders = found.guessed.keys() - involved if clash.operands else set()
         latest = [choice for choice in reversed(made) if choice.subject not in bystanders]
         for choice in sorted(latest, key=lambda choice: choice.doubt is Doubt.SHAPE):
@@ -156,13 +154,16 @@ class Reader:
         unsaid = implied.facts(context, terms)
         found = context.found
         facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
-        bounded = [fact for fact in facts if fact.op is Op.RELATION and fact.data[0] in "<>"]
-        evident = {side.data for fact in bounded for side in fact.args}
-        evident |= {size.data for size in size_symbols(*terms)} if found.guessed else set()
-        notes = (*_shape_notes(context, evident), *found.notes, *context.choices.notes())
         guessed = frozenset(name.removesuffix("()") for name in found.guessed)
         unspecified = frozenset(found.unspecified | implied.conventional(context))
-        return Reading(tuple(terms), facts, notes, guessed, unspecified, context.choices.made)
+        return Reading(
+            tuple(terms),
+            facts,
+            tuple(notes(context, terms, facts)),
+            guessed,
+            unspecified,
+            context.choices.made,
+        )
 
     def _assume(self, context: Context) -> None:
         waiting = self.statements
@@ -195,65 +196,11 @@ def _size_letters(context: Context, terms: list[Term]) -> list[Term]:
     for letter in letters:
         said = [s.tree for s in context.scope.about([letter]) if letter in s.subjects]
         whole = all(tree.kind == "chain" and tree.args[1].data == r"\mathbb{N}" for tree in said)
-        spare = letter in usage.bare and letter not in taken | usage.counters
+        spare = any(build.symbol(letter) in term.free for term in (*terms, *found.facts.values()))
+        spare = spare and letter not in taken | usage.counters
         if spare and whole and found.guessed.get(letter, ONE).is_scalar:
             return [build.symbol(letter)]
     return []
-
-
-def _shape_notes(context: Context, evident: set[str]) -> Iterator[str]:
-    found = context.found
-    groups: dict[str, list[str]] = {}
-    for name, term in found.guessed.items():
-        if term.op is Op.APPLY:
-            values = "" if term.is_scalar else f" with {describe(term.shape)} values"
-            yield f"${term.data}$ is any smooth function{values}"
-        elif not term.is_scalar or name not in evident:
-            groups.setdefault(describe(term.shape), []).append(f"${context.usage.example(name)}$")
-    for shape, group in groups.items():
-        many = len(group) > 1
-        shape = ("scalars" if many else "a scalar") if shape == "scalar" else shape
-        yield f"{', '.join(group)} {'are' if many else 'is'} {shape}"
-    for letter, end in found.ends.items():
-        yield f"${letter}$ runs up to {describe((end, end)).partition(' ×')[0]}"
-
-
-def _guesses(term: Term, found: Findings) -> Iterator[Term]:
-    """The parts of a term, and of its definitions, whose shapes were guessed."""
-    meanings = {f.args[0].data: f.args[1] for f in found.facts.values() if f.op is Op.DEFINE}
-    todo, seen = [term], set()
-    while todo:
-        for part in subterms(todo.pop()):
-            if part.op in (Op.SYMBOL, Op.MEMBER, Op.APPLY) and part.data not in seen:
-                seen.add(part.data)
-                todo += [meanings[part.data]] if part.data in meanings else []
-                if part.data in found.guessed or f"{part.data}()" in found.guessed:
-                    yield part
-
-
-def _is_certain(clash: Clash, context: Context) -> bool:
-    """Whether the shapes that clash follow from what was declared. A coefficient is no matter."""
-    sides = [side for operand in clash.culprits for side in operand.shape if side.args]
-    if any(is_open(letter) for side in sides for letter in side.free):
-        return False  # the search for sizes such as that of I in I ⊗ A is not complete
-    return bool(clash.operands) and all(
-        guess.is_scalar and guess.op is not Op.APPLY and not operand.is_scalar
-        for operand in clash.culprits
-        for guess in _guesses(operand, context.found)
-    )
-
-
-def _explained(clash: Clash, context: Context) -> FormulaError:
-    cause = clash.cause
-    for place, unknown in enumerate(dict.fromkeys(re.findall(r"\?\d+", cause))):
-        cause = cause.replace(unknown, "rstu"[place % 4])
-    at = clash.args[1]
-    if _is_certain(clash, context):
-        return Misfit(cause, at)
-    guessed = list(map(context.usage.example, context.found.guessed))
-    if guessed and clash.operands:
-        cause += f"; declare the shapes of {', '.join(guessed[:6])}"
-    return FormulaError(cause, at)
 
 
 def read(scope: Scope, *formulas: Formula) -> Reading:

@@ -298,6 +298,7 @@ def _indexed(context: Context, node: Node) -> Term:
             term = build.cases((term, context.statement(condition)), (neutral, TRUE))
     if end is None:
         end = context.open(letter)
+        count(context, end)
         if letter.data in context.usage.counters:  # not in a built-in function
             context.found.ends[letter.data] = end
     return (build.total if node.data == "sum" else build.product)(index, term, start, end)
@@ -359,6 +360,7 @@ def _extremum(context: Context, node: Node) -> Term:
             term = context.term(body)
             domain = TRUE if condition.kind == "none" else context.statement(condition)
         if not condition.is_a("chain", ("in",)) and len(condition.args) != 3:
+            count(context, context.open(letter))
             whole = build.in_range(variable, ONE, context.open(letter))
             domain = whole if domain is TRUE else build.all_of(whole, domain)
         elif len(condition.args) == 3:

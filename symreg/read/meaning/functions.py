@@ -128,8 +128,9 @@ class Function:
         arguments = [context.sizes.current(argument) for argument in arguments]
         definition = build.define(build.apply(self.name, parameters, body.shape), body)
         if not self.statement:
-            text = LIBRARY[self.name][-1 if not arguments[0].is_scalar else 0]
-            context.note(f"${text}$")
+            context.note(f"${self.name}$ has its usual definition")
+            if len(arguments) == 3 and not arguments[2].is_scalar:
+                _assume_covariance(context, arguments[2])
         key = self.statement.tree if self.statement else self.name
         if not indices and context.found.facts.setdefault(key, definition) is definition:
             return build.apply(self.name, arguments, body.shape)
@@ -155,8 +156,9 @@ class Function:
             letters = [*head.parameters, *(index.data for index in indices_of(head.symbol))]
             parameters = [Term(Op.SYMBOL, (), name, shape) for name, shape in zip(letters, shapes)]
             within = "call", self.name, self.call.at, arguments[0].is_scalar
+            constants = {} if self.statement else {"e": build.E, r"\pi": build.PI}
             try:
-                with context.binding(dict(zip(letters, parameters)), within):
+                with context.binding({**constants, **dict(zip(letters, parameters))}, within):
                     body = context.term(tree)
             except Clash as clash:
                 raise (clash if self.statement else Clash(clash.cause, self.call.at)) from None
@@ -220,6 +222,15 @@ class Function:
         if not result:
             context.found.guessed[f"{name}()"] = term
         return context.sizes.current(term)
+
+
+def _assume_covariance(context: Context, matrix: Term) -> None:
+    """A normal density has no other kind of matrix."""
+    fact = build.has(context.square(matrix), "positive definite")
+    for index, (first, last) in reversed(context.ranges.items()):
+        if index in fact.free:
+            fact = build.for_all(index, fact, build.in_range(index, first, last))
+    context.found.facts[fact] = fact
 
 
 def _is_like(node: Node, function: Node) -> bool:

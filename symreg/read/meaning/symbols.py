@@ -61,8 +61,7 @@ def constant(context: Context, node: Node) -> Term | None:
         return build.ones(shape or (context.open(node), ONE))
     if text in FILLED:
         return build.zeros(shape) if shape else ZERO
-    in_library = text in ("e", r"\pi") and text not in context.usage.bare
-    if text in context.usage.constants or in_library:
+    if text in context.usage.constants:
         return build.E if text == "e" else build.PI
     if text.startswith(r"\mathbb") and names.letter(text) in "RNZC":
         raise FormulaError("expected a value here, not a set", node.at)

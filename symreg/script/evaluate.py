@@ -101,6 +101,10 @@ def evaluate(term: Term, values: Mapping[Any, Any], definitions: Iterable[Term] 
     parts = {key.term: value for key, value in values.items() if _is_compound(key)}
     named = {_name(key, known): value for key, value in values.items() if not _is_compound(key)}
     digits = named.pop("digits", None)
+    unset = {python_name(name).lower(): python_name(name) for name in known - named.keys()}
+    for key in named.keys() - known:
+        if key.lower() in unset:
+            raise InputError(f"nothing is called {key}; did you mean {unset[key.lower()]!r}?")
     point = _Point(named, meanings, _precise(digits) if digits else None)
     point.known.update({part: point.shaped(value, part) for part, value in parts.items()})
     point.read_sizes(term, *meanings.values())
@@ -245,7 +249,10 @@ class _Point:
         return self.shaped(given, term)
 
     def shaped(self, given: Any, term: Term) -> Array:
-        value = self._numbers(given)
+        try:
+            value = self._numbers(given)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"the value of {show.text(term)} must be numbers: {error}") from error
         if term.is_scalar or value.ndim == 0:
             return value[..., None, None]
         if term.columns is ONE:

@@ -11,10 +11,13 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from symreg import show
 from symreg.errors import InputError
 from symreg.script.figure import Figure
 from symreg.show.notebook import Displayable
-from symreg.terms import Term
+from symreg.terms import Op, Term
+from symreg.terms.claim import expander
+from symreg.terms.walk import contains
 from symreg.verdict.status import Status
 
 if TYPE_CHECKING:
@@ -94,8 +97,15 @@ class Result(Displayable):
         return Statement(self.statement).rhs
 
     def to_sympy(self) -> Any:
-        """The right-hand side as a SymPy expression."""
-        return self.formula.to_sympy()
+        """The right-hand side, with definitions written out unless they name a derivative."""
+        from symreg.terms.sympy_bridge import to_sympy
+
+        plain = [fact for fact in self.definitions if not contains(fact, Op.DERIVATIVE)]
+        return to_sympy(expander(plain)(self.formula.term))
+
+    def __repr__(self) -> str:
+        conditions = ", ".join(map(show.text, self.conditions))
+        return f"<{self.status}: {show.text(self.statement)}{conditions and ' if '}{conditions}>"
 
     def evaluate(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Any:
         """The right-hand side at these numbers and NumPy arrays."""

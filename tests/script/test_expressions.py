@@ -54,6 +54,8 @@ def test_operators_keep_what_was_written(expression, printed):
         (lambda: d.say("With $\beta$."), InputError, "write r"),
         (lambda: d.scalar("\theta"), InputError, "write r"),
         (lambda: d.matrix("P", n, "a meaning"), InputError, "rows and columns"),
+        (lambda: x.evaluate(x="abc"), InputError, "must be numbers"),
+        (lambda: A.evaluate(a=A_), InputError, "did you mean 'A'"),
         (lambda: u[0], InputError, "counted from 1"),
         (lambda: x + "1", InputError, "not str"),
         (lambda: A * np.eye(2), InputError, "not ndarray"),

@@ -261,6 +261,16 @@ def test_a_pitfall_passes_only_if_it_is_refuted(d):
     assert record.failed
 
 
+def test_a_result_prints_plainly_and_converts_with_its_definitions(d):
+    x, y = d.scalars("x y")
+    d.assume(x > 0)
+    d.define(y, 2 * x)
+    d.result("sum", d.step(abs(x) + x == y, ""))
+    result = d.run()["sum"]
+    assert repr(result) == "<proved: |x| + x = y if x > 0>"
+    assert result.to_sympy() == 2 * sympy.Symbol("x")
+
+
 def test_a_long_chain_of_steps(d):
     x = d.scalar("x")
     step = d.step(x == x + 0, "")

@@ -53,6 +53,11 @@ def test_both_ways_keep_the_value(expression):
     np.testing.assert_allclose(at_the_point(to_sympy(term)), at_the_point(expression))
 
 
+def test_a_sum_of_matrices_is_a_matrix():
+    total = to_sympy(from_sympy(sp.Sum(i * A, (i, 1, 3)))[0])
+    np.testing.assert_allclose(at_the_point((total * u).as_explicit()), at_the_point(6 * A * u))
+
+
 @pytest.mark.parametrize(
     ("assumptions", "facts"),
     [

@@ -2,7 +2,7 @@
 
 import sympy
 
-from symreg.terms import build
+from symreg.terms import Op, build
 
 CONSTANTS = {build.PI: sympy.pi, build.E: sympy.E, build.INFINITY: sympy.oo}
 _RENAMED = {
@@ -14,3 +14,4 @@ RELATIONS = {
     **{"=": sympy.Eq, "!=": sympy.Ne},
     **{"<": sympy.Lt, "<=": sympy.Le, ">": sympy.Gt, ">=": sympy.Ge},
 }
+RANGED = {Op.SUM: sympy.Sum, Op.PRODUCT: sympy.Product, Op.INTEGRAL: sympy.Integral}

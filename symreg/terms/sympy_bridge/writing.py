@@ -9,7 +9,7 @@ import sympy
 
 from symreg.errors import InputError
 from symreg.terms.names import sympy_name
-from symreg.terms.sympy_bridge.tables import CONSTANTS, FUNCTIONS, RELATIONS
+from symreg.terms.sympy_bridge.tables import CONSTANTS, FUNCTIONS, RANGED, RELATIONS
 from symreg.terms.term import Op, Term
 
 # Operations that need only their converted arguments.
@@ -28,9 +28,6 @@ _PLAIN: dict[Op, Callable[..., Any]] = {
     Op.ROW: lambda x, i: x[i - 1, :],
     Op.COLUMN: lambda x, j: x[:, j - 1],
     Op.CASES: lambda *parts: sympy.Piecewise(*zip(parts[::2], parts[1::2])),
-    Op.SUM: lambda i, body, first, last: sympy.Sum(body, (i, first, last)),
-    Op.PRODUCT: lambda i, body, first, last: sympy.Product(body, (i, first, last)),
-    Op.INTEGRAL: lambda x, body, low, high: sympy.Integral(body, (x, low, high)),
     Op.ORDER: lambda x, degree: sympy.Order(x**degree, x),
     Op.AND: sympy.And,
     Op.OR: sympy.Or,
@@ -88,6 +85,9 @@ def to_sympy(term: Term) -> Any:
             if any(map(_is_matrix, args)):
                 return sympy.BlockMatrix([list(map(_matrix, row)) for row in grid])
             return args[0] if term.is_scalar else sympy.ImmutableMatrix(grid)
+        case Term(op) if op in RANGED:
+            # SymPy does not take a sum of matrices for a matrix, so it is summed entry by entry.
+            return _entrywise(lambda body: RANGED[op](body, (args[0], *args[2:])), args[1:2], shape)
         case Term(Op.LIMIT, _, side):
             return sympy.Limit(args[1], args[0], args[2], side or "+-")
         case Term(Op.DERIVATIVE):

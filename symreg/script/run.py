@@ -145,8 +145,8 @@ class _Recorder:
 
 
 def _note(outcome: Outcome) -> str:
-    own = outcome.verdict.status if outcome.verdict else Status.PROVED
-    if own is not outcome.trust:
+    own = outcome.verdict.status if outcome.verdict else None
+    if outcome.trust in (Status.TESTED, Status.UNKNOWN) and own is not outcome.trust:
         tested = outcome.trust is Status.TESTED
         return f"It follows from a step that is {'only tested' if tested else 'not established'}."
     return "It was judged without the failed step that it names." if outcome.unused else ""

@@ -55,7 +55,8 @@ def _verdict(claim: Claim, attempt: Proof | Stuck, sampling: Sampling) -> Verdic
             raise SoundnessError(f"symreg both proved and refuted {claim}: {counterexample}")
         return Verdict(Status.REFUTED, claim, counterexample=counterexample)
     # Without a point that meets the assumptions, a proof may be about nothing at all.
-    if not sampling.held:
+    # Without a proof, a failure that was too uncertain to convict still rules out `tested`.
+    if not sampling.held or (sampling.reason and not proof):
         return Verdict(Status.UNKNOWN, claim, reason=sampling.reason)
     if isinstance(attempt, Stuck):
         return Verdict(Status.TESTED, claim, points=sampling.held, reason=attempt.reason)

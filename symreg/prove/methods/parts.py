@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from symreg.prove.methods.plan import Plan, against_zero, any_index, gap_of, where_defined
 from symreg.prove.normal import integrals, randomness, scalars
 from symreg.prove.normal.world import World
-from symreg.terms import Op, Term, build
+from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO, relation
 from symreg.terms.term import SCOPE
 from symreg.terms.walk import contains, substitute, subterms, with_args
@@ -19,6 +19,9 @@ def by_parts(world: World, goal: Term) -> Iterator[Plan]:
         return
     (left, right), sign = goal.args, goal.data
     yield from _inside_sums(world, goal)
+    match left.args if left.op is Op.MUL and right is ZERO and sign == ">=" else ():
+        case (row, matrix, x) if row is build.transpose(x) and x.columns is ONE:
+            yield [(world, build.has(matrix, "positive semidefinite"))]
     yield from _inside_means(world, build.sub(left, right), sign)
     yield from _inside_integrals(world, build.sub(left, right), sign)
     if sign == "=" and (pairs := _differing_arguments(left, right)):

@@ -70,6 +70,10 @@ def as_quadratic_form(world: World, goal: Term) -> Iterator[Plan]:
     """Definiteness, as a statement about xᵀMx; a symmetric projection is a square."""
     if goal.op is not Op.IS or goal.args[0].is_scalar:
         return
+    entrywise = goal.args[0].op is Op.HADAMARD and goal.data in definite.NAMES.values()
+    if entrywise and world.holds(*(has(x, goal.data) for x in goal.args[0].args)):
+        world.uses("the Schur product theorem")
+        yield []
     m = world.canonical(goal.args[0])
     symmetric = world, has(m, "symmetric")
     x = world.attempt.fresh((m.rows, ONE))

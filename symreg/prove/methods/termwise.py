@@ -6,11 +6,11 @@ from itertools import chain, permutations, product
 from math import factorial, prod
 
 from symreg.prove.methods.plan import Plan, against_zero, any_index, scalar_gap, where_defined
-from symreg.prove.normal import scalars, sums
+from symreg.prove.normal import definite, scalars, sums
 from symreg.prove.normal.world import World
 from symreg.prove.poly import Poly
 from symreg.terms import ONE, Op, Term, build
-from symreg.terms.walk import contains, substitute
+from symreg.terms.walk import contains, substitute, subterms
 
 MAX_ORDERINGS = 24
 Range = tuple[Term, Term]
@@ -25,8 +25,12 @@ def under_one_sum(world: World, goal: Term) -> Iterator[Plan]:
     if not found:
         return
     gap, sign = found
+    gap = world.canonical(gap)
+    hidden = [t for t in subterms(gap) if t.op is Op.POW and not t.is_scalar]
+    if not contains(gap, Op.SUM) and not all(definite.is_diagonal(world, t) for t in hidden):
+        return  # the entries of an inverse say nothing
     entries = world.variant(entries=True)
-    poly = entries.scalar(world.canonical(gap))
+    poly = entries.scalar(gap)
     outer = _without_summed_denominators(entries, poly, sign)
     for candidate in dict.fromkeys([outer.term, poly.term]):
         yield from _merged(world, entries, entries.scalar(candidate), sign)

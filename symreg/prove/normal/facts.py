@@ -172,7 +172,9 @@ def _solve(world: World, equation: Term, kinds: tuple[Op, ...]) -> bool:
             if 1 in parts and parts.keys() <= {0, 1} and not scalars.is_base(atom)
         ]
     else:
-        found = list(_lone_letters(world, form))
+        # A method's own symbol on the right is there to stand for the left, not the reverse.
+        left = equation.args[0].free
+        found = [f for f in _lone_letters(world, form) if f[0] in left or not _is_own(f[0])]
     for unknown, slope, rest in sorted(found, key=lambda f: _preference(world, equation, *f[:2])):
         others = rest.term(gap.shape)
         if unknown.op is Op.CONSTANT or unknown in subterms(others, slope.term):
@@ -206,14 +208,17 @@ def _may_stand_for(world: World, unknown: Term, value: Term) -> bool:
     )
 
 
+def _is_own(term: Term) -> bool:
+    return term.op is Op.SYMBOL and term.data.startswith("%")
+
+
 def _preference(world: World, equation: Term, unknown: Term, slope: Poly) -> tuple[Any, ...]:
     restricted = bool(world.known.properties.get(unknown))
-    own = unknown.op is Op.SYMBOL and unknown.data.startswith("%")
     return (
         unknown is not equation.args[0],
         unknown not in subterms(equation.args[0]),
         slope.value is None,
-        own,
+        _is_own(unknown),
         restricted,
         -unknown.size,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -56,7 +57,8 @@ def _integral(world: World, term: Term) -> Poly | Term | None:
         return matrices.tabulate(world, term.shape, cell, term)
     finite = INFINITY not in subterms(low, high)
     if finite and derivatives.is_smooth(world, body, x, x):
-        return _of_smooth(world, x, body, low, high)
+        with suppress(Unsupported):
+            return _of_smooth(world, x, body, low, high)
     inside = between(world, x, low, high)
     if inside is None:
         if _in_order(world, high, low, "<"):
@@ -108,6 +110,8 @@ def _of_smooth(world: World, x: Term, body: Term, low: Term, high: Term) -> Poly
             if world.scalar(body) == Poly.of(powers):
                 return world.atom(whole)
             parts.append(mul(c.term, whole))
+        elif any(atom.op is Op.POW for atom, _ in powers):
+            raise Unsupported  # a symbolic power is simpler where its base has a sign
         else:
             parts.append(mul(c.term, _by_antiderivative(world, x, piece, low, high)))
     return add(*parts)

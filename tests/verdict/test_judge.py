@@ -1,0 +1,57 @@
+"""How the two judges' answers become a verdict."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from symreg.errors import SoundnessError
+from symreg.prove import Proof, Stuck
+from symreg.terms import Claim
+from symreg.terms.build import ONE, ZERO, add, div, equal, function, power, relation, sub, symbol
+from symreg.verdict import judge as module
+from symreg.verdict.judge import judge
+
+x, y = symbol("x"), symbol("y")
+SQUARED_SIGN = power(function("sign", x), 2)
+
+
+def test_a_proof_that_the_sampler_contradicts_raises(monkeypatch):
+    monkeypatch.setattr(module, "prove", lambda claim, **_: Proof(claim, (), ()))
+    with pytest.raises(SoundnessError):
+        judge(Claim(equal(x, add(x, ONE))))
+
+
+def test_without_a_proof_a_true_claim_is_only_tested(monkeypatch):
+    monkeypatch.setattr(module, "prove", lambda claim, **_: Stuck("no idea"))
+    verdict = judge(Claim(equal(add(x, y), add(y, x))))
+    assert (verdict.status, verdict.reason) == ("tested", "no idea")
+    assert verdict.points > 10
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        Claim(equal(x, x), (relation(x, ">", ONE), relation(x, "<", ZERO))),
+        Claim(equal(div(ONE, sub(x, x)), div(ONE, sub(x, x)))),
+    ],
+    ids=["contradictory assumptions", "nowhere defined"],
+)
+def test_a_claim_about_nothing_is_unknown(claim):
+    assert judge(claim).status == "unknown"
+
+
+def test_a_proof_names_where_it_holds():
+    assert judge(Claim(equal(div(x, x), ONE))).proof.conditions == (relation(x, "!=", ZERO),)
+    assert judge(Claim(equal(div(x, x), ONE), (relation(x, ">", ZERO),))).proof.conditions == ()
+
+
+def test_a_lemma_is_only_used_where_it_is_defined():
+    lemmas = equal(SQUARED_SIGN, div(x, x)), equal(div(x, x), ONE)
+    assert judge(Claim(equal(SQUARED_SIGN, ONE), lemmas=lemmas)).status == "refuted"
+
+
+def test_threads_get_the_same_verdicts():
+    claims = [Claim(relation(function("exp", x), sign, add(ONE, x))) for sign in (">=", ">")] * 4
+    with ThreadPoolExecutor(4) as pool:
+        found = [verdict.status for verdict in pool.map(lambda c: judge(c, seconds=60), claims)]
+    assert found == ["proved", "refuted"] * 4

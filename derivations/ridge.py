@@ -171,19 +171,20 @@ def against_least_squares(trial: Trial) -> None:
 @d.check(weights, dual, freedom)
 def against_augmented_rows(trial: Trial) -> None:
     strength = trial["alpha"]
+    # Least squares with a residual magnifies rounding in the targets by σ_max / σ_min² of the
+    # augmented matrix. No singular value of the design is above 1.
+    gain = np.sqrt(1 + strength) / strength
     for rows, columns, condition in SHAPES:
         A, b = design(trial.rng, rows, columns, condition), trial.rng.standard_normal(rows)
         size = f"{rows} × {columns}" + (", singular" if rows < columns else "")
-        fitted, scale = augmented(A, b, strength), np.linalg.norm(b) / (1 + strength)
+        fitted = augmented(A, b, strength)
+        scale = max(np.linalg.norm(b), abs(fitted).max())
         for name, result in [("ridge", weights), ("dual form", dual)]:
             formula = result.evaluate(X=A, y=b, alpha=strength)
-            largest = max(scale, abs(fitted).max())
-            trial.compare(
-                f"{name}, {size}", formula, fitted, condition=1 + 1 / strength, scale=largest
-            )
+            trial.compare(f"{name}, {size}", formula, fitted, condition=gain, scale=scale)
         count = freedom.evaluate(Lambda=np.diag(np.linalg.eigvalsh(A.T @ A)), alpha=strength)
-        measured = sensitivity(A, strength)
-        trial.compare(f"degrees of freedom, {size}", count, measured, condition=1 + 1 / strength)
+        name, measured = f"degrees of freedom, {size}", sensitivity(A, strength)
+        trial.compare(name, count, measured, condition=gain, scale=columns)
 
 
 @d.check(weights)

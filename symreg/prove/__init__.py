@@ -24,14 +24,17 @@ TOPICS = {
 }
 
 
-def prove(claim: Claim, thorough: bool = True, deadline: float = float("inf")) -> Proof | Stuck:
+def prove(
+    claim: Claim, thorough: bool = True, deadline: float = float("inf"), steps: int = STEPS
+) -> Proof | Stuck:
     """Search for a proof. `deadline` is a time on `time.monotonic`.
 
     Unless `thorough`, only normal forms are compared.
     """
     full = claim.expanded
-    steps = STEPS + STEPS_PER_NODE * full.goal.size if thorough else QUICK_STEPS
-    attempt = Attempt(steps, deadline)
+    attempt = Attempt(
+        steps + STEPS_PER_NODE * full.goal.size if thorough else QUICK_STEPS, deadline
+    )
     methods = _topics(full.goal)
     try:
         for known, goal in obligations(attempt, premises(full), full.goal):

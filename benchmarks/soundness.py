@@ -22,33 +22,34 @@ from symreg.terms import Claim, Op, Term, build
 from symreg.terms.walk import subterms
 from symreg.verdict.edits import STATEMENTS, with_part
 
-SECONDS = 0.25
-HUNTING_SECONDS = 0.05
+PROVING_STEPS, HUNTING_STEPS = 2500, 3000
+GUARD_SECONDS = 20
 BATCH = 100
 FAULTS = ("false proof", "false counterexample", "crash")
 
 
 def refutation(claim: Claim, thorough: bool) -> Counterexample | None:
     """A proof holds off the kinks of what it differentiates, so a point on one does not count."""
-    found = sample(claim, thorough=False, deadline=time.monotonic() + SECONDS).counterexample
+    deadline = time.monotonic() + GUARD_SECONDS
+    found = sample(claim, thorough=False, deadline=deadline).counterexample
     if thorough and not found:
-        found = sample(claim, seed=1, deadline=time.monotonic() + HUNTING_SECONDS).counterexample
+        found = sample(claim, seed=1, deadline=deadline, steps=HUNTING_STEPS).counterexample
     return found if found and not found.on_kink else None
 
 
-def is_proved(claim: Claim, seconds: float = SECONDS) -> bool:
-    return isinstance(prove(claim, True, time.monotonic() + seconds), Proof)
+def is_proved(claim: Claim, steps: int) -> bool:
+    return isinstance(prove(claim, True, time.monotonic() + GUARD_SECONDS, steps=steps), Proof)
 
 
-def outcome(seed: int, seconds: float = SECONDS) -> tuple[str, str, str]:
+def outcome(seed: int, steps: int = PROVING_STEPS) -> tuple[str, str, str]:
     """The area of the seed's claim, what became of it, and a report if that is a fault."""
     case = generate(seed)
     claim, kind = case.claim, "mutated" if case.mutated else "true"
     try:
-        proved = is_proved(claim, seconds)
+        proved = is_proved(claim, steps)
         found = refutation(claim, thorough=case.mutated) if proved or not case.mutated else None
         if found and proved:
-            claim = minimised(claim)
+            claim = minimised(claim, steps)
             return case.area, "false proof", _report(seed, claim, refutation(claim, True) or found)
         if found:
             return case.area, "false counterexample", _report(seed, claim, found)
@@ -57,11 +58,11 @@ def outcome(seed: int, seconds: float = SECONDS) -> tuple[str, str, str]:
     return case.area, f"{kind}, {'proved' if proved else 'not proved'}", ""
 
 
-def minimised(claim: Claim) -> Claim:
+def minimised(claim: Claim, steps: int) -> Claim:
     """A smaller claim that is still both proved and refuted."""
     for smaller in _smaller(claim):
-        if is_proved(smaller) and refutation(smaller, thorough=True):
-            return minimised(smaller)
+        if is_proved(smaller, steps) and refutation(smaller, thorough=True):
+            return minimised(smaller, steps)
     return claim
 
 
@@ -81,8 +82,8 @@ def _report(seed: int, claim: Claim, detail: object) -> str:
     return f"seed {seed}: {latex(claim.goal)}\n    given {facts or 'nothing'}\n    {detail}"
 
 
-def run(seeds: range, seconds: float = SECONDS) -> list[tuple[str, str, str]]:
-    return [outcome(seed, seconds) for seed in seeds]
+def run(seeds: range, steps: int = PROVING_STEPS) -> list[tuple[str, str, str]]:
+    return [outcome(seed, steps) for seed in seeds]
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -90,13 +91,13 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=1000)
     parser.add_argument("--processes", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=SECONDS, help="for the prover, a claim")
+    parser.add_argument("--steps", type=int, default=PROVING_STEPS, help="for the prover, a claim")
     options = parser.parse_args(arguments)
     end = options.first + options.count
     batches = [range(k, min(k + BATCH, end)) for k in range(options.first, end, BATCH)]
     tally: Counter[tuple[str, str]] = Counter()
     with ProcessPoolExecutor(options.processes) as pool:
-        for seeds, results in zip(batches, pool.map(run, batches, repeat(options.seconds))):
+        for seeds, results in zip(batches, pool.map(run, batches, repeat(options.steps))):
             for area, result, report in results:
                 tally.update([(area, result), ("all", result)])
                 if report:

@@ -7,7 +7,7 @@ from symreg.sample.describe import counterexample
 from symreg.sample.draw.problem import Problem, opened, written_out
 from symreg.sample.outcome import Counterexample, Sampling
 from symreg.sample.screen import Screen
-from symreg.sample.search import Search
+from symreg.sample.search import THOROUGH_STEPS, Search
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.conditions import conditions
 from symreg.terms.walk import rewrite
@@ -18,14 +18,22 @@ LARGEST_SIZE = 12
 
 
 def sample(
-    claim: Claim, *, thorough: bool = True, seed: int = 0, deadline: float = inf
+    claim: Claim,
+    *,
+    thorough: bool = True,
+    seed: int = 0,
+    deadline: float = inf,
+    steps: int = THOROUGH_STEPS,
 ) -> Sampling:
-    """Try the claim at points that meet its facts. `deadline` is a time on `time.monotonic`."""
+    """Try the claim at points that meet its facts.
+
+    `deadline` is a time on `time.monotonic`, and `steps` the length of the thorough pass.
+    """
     whole, reason = written_out(claim), ""
     for problem, convicts in _problems(whole, thorough):
         if problem.rebinds_a_size:
             return Sampling(0, reason="a bound variable is also the size of a matrix")
-        search = Search(problem, seed, deadline)
+        search = Search(problem, seed, deadline, steps)
         failure = search.run(thorough)
         if failure and convicts:
             search.budget.lift()

@@ -62,8 +62,11 @@ class Found(Exception):
 
 
 class Search:
-    def __init__(self, problem: Problem, seed: int, deadline: float) -> None:
+    def __init__(
+        self, problem: Problem, seed: int, deadline: float, steps: int = THOROUGH_STEPS
+    ) -> None:
         self.problem, self.random = problem, Random(seed)
+        self.hunting_steps = steps
         self.budget = Budget(QUICK_STEPS, deadline)
         self.held = self.trials = self.admissible = 0
         self.doubtful = 0  # failures that could not be confirmed
@@ -97,7 +100,7 @@ class Search:
         return self.seen == {()}
 
     def _hunt(self) -> None:
-        self.budget.limit, repeats = THOROUGH_STEPS * DESPERATE, 0
+        self.budget.limit, repeats = self.hunting_steps * DESPERATE, 0
         for turn, (temper, sizes) in enumerate(self._plans()):
             sharp = turn % 5 == 1 and not self.costly
             bits = 3 * BITS if self.costly and turn % 4 == 1 else MAX_BITS if sharp else BITS
@@ -109,7 +112,7 @@ class Search:
             if repeats > (0 if self._has_no_unknowns() else MAX_REPEATS):
                 return
             allowance = 1 if self.held > 1 else DESPERATE
-            if self.budget.steps > THOROUGH_STEPS * allowance or turn > THOROUGH_TRIALS:
+            if self.budget.steps > self.hunting_steps * allowance or turn > THOROUGH_TRIALS:
                 return
 
     def _plans(self) -> Iterator[tuple[str, tuple[int, ...]]]:

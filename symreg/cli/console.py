@@ -70,7 +70,7 @@ def progress(items: Iterable[Item], total: int, noun: str) -> Iterator[Item]:
             draw("")
             yield item
             line = f"{done} of {total} {noun}"
-            if done < total and time.monotonic() >= due:
+            if time.monotonic() >= due if done < total else shown:
                 shown, due = True, time.monotonic() + QUIET_SECONDS
                 if not screen:
                     warn(line)

@@ -95,6 +95,7 @@ class Outcome(Block):
     holds_step: bool
     latex: str
     status: str
+    standing: str  # the status in words
     conditions: str
     given: tuple[Equation, ...]
     meaning: tuple[Block, ...]

@@ -6,21 +6,22 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from symreg.errors import InputError
-from symreg.render import blocks, wording
+from symreg.render import blocks, renaming, wording
 from symreg.render.blocks import Block, Directives, Equation, Handout, Heading, Table
 from symreg.render.directives import RESET, Context, checkable
 from symreg.render.outline import Outline, Section
 from symreg.render.prose import paragraphs, with_names
 from symreg.script.figure import Figure, Landmark, Panel
 from symreg.script.record import Pitfall, Prose, Record, Result, Step
-from symreg.show import declarations, latex, plain, renamed
-from symreg.terms import Op, Term
-from symreg.terms.walk import conjuncts, subterms
+from symreg.show import declarations, latex, renamed
+from symreg.terms import Term
+from symreg.terms.names import python_name
+from symreg.terms.walk import conjuncts
 
 
 def handout(outline: Outline, records: Mapping[Path, Record], slides: bool = False) -> Handout:
     used = [records[script] for script in outline.scripts]
+    renaming.check(outline, records)
     writer = _Writer(outline.title)
     for section in outline.sections:
         writer.section(section, [records[script] for script in section.scripts], slides)
@@ -76,7 +77,6 @@ class _Writer:
             self.derivation(record)
 
     def derivation(self, record: Record) -> None:
-        _refuse_clashes(record, self.names)
         self.steps, anchor = {}, self.anchor(record.name)
         level = self.lecture + bool(self.sections)
         heading = Heading(level, self.numbered(self.parts), self.prose(record.title), anchor)
@@ -142,6 +142,7 @@ class _Writer:
             holds_step=holds_step,
             latex=formula,
             status=result.status,
+            standing=wording.standing(result, record.steps[result.step - 1]),
             conditions=self.prose(wording.stated(result.conditions)),
             given=tuple(self.steps[number] for number in result.given),
             meaning=self.paragraphs(result.meaning),
@@ -175,7 +176,7 @@ class _Writer:
 
     def table(self, caption: str, role: str, lines: Iterable[tuple[str, ...]]) -> Table:
         header, *rows = (tuple(map(self.prose, line)) for line in lines)
-        return Table(caption, header, tuple(rows), role)
+        return Table(self.prose(caption), header, tuple(rows), role)
 
     def prose(self, text: str) -> str:
         return with_names(text, self.names)
@@ -211,22 +212,18 @@ def _checks(record: Record) -> Iterator[tuple[str, ...]]:
 
 
 def _checks_caption(record: Record) -> str:
-    settings = wording.numbers({**record.settings, "seed": record.seed})
+    known = {python_name(name): name for name in renaming.names_in(record)}
+    settings = [
+        f"${known[key]} = {_figures(value, 7)[1:]}"
+        if key in known
+        else wording.numbers({key: value})
+        for key, value in record.settings.items()
+    ]
+    numbers = ", ".join([*settings, f"seed {record.seed}"])
     values = f". Computed: {wording.numbers(record.values)}" if record.values else ""
-    return f"{wording.passed([record])} against an independent solver ({settings}){values}"
+    return f"{wording.passed([record])} against an independent solver ({numbers}){values}"
 
 
 def _figures(value: float, digits: int) -> str:
     numeral = re.sub(r"e\+?(-?)0*(\d+)", r"{\\cdot}10^{\1\2}", f"{value:.{digits}g}")
     return "undefined" if numeral == "nan" else "$" + numeral.replace("inf", r"\infty") + "$"
-
-
-def _refuse_clashes(record: Record, names: Mapping[str, str]) -> None:
-    """Renaming must not give two different things one name."""
-    parts = subterms(*(step.statement for step in record.steps))
-    taken: dict[str, str] = {}
-    for old in (part.data for part in parts if part.op in (Op.SYMBOL, Op.MEMBER, Op.APPLY)):
-        new = re.sub(r"[{} ]", "", renamed(old, names))
-        if taken.setdefault(new, old) != old and names:
-            both = f"{plain(taken[new])} and {plain(old)}"
-            raise InputError(f"in {record.name}, renaming gives {both} one name; rename both")

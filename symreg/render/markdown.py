@@ -42,5 +42,6 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "prose": prose,
     "display": display,
     "quoted": quoted,
+    "within_html": lambda text: html.escape(plain_prose(text)),
     "plain": lambda text: words(" ".join(plain_prose(text).split())),
 }

@@ -11,6 +11,7 @@ from symreg.errors import InputError
 from symreg.render.blocks import Table
 from symreg.render.prose import mathml
 from symreg.script.catalogue import catalogue, did_you_mean, find
+from symreg.terms.names import latex_name
 
 # The keys of each part of an outline, with an example of what they hold.
 _LECTURE = {"title": "", "author": "", "date": "", "prose": "", "symbols": {}, "section": [{}]}
@@ -110,7 +111,7 @@ def _symbols(part: dict[str, Any]) -> dict[str, str]:
         _check_value("symbols", symbol, "")
         if not symbol.strip() or not mathml(symbol):
             raise InputError(f"symbols: '{symbol}' is not a symbol in LaTeX, such as '\\lambda'")
-    return names
+    return {latex_name(old): latex_name(new) for old, new in names.items()}
 
 
 def _checked(part: dict[str, Any], keys: Mapping[str, Any]) -> dict[str, Any]:

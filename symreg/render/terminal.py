@@ -53,7 +53,7 @@ def of_record(record: Record, width: int | None = None) -> str:
                 case Step():
                     _step(page, item)
                 case Result():
-                    _result(page, item)
+                    _result(page, item, wording.standing(item, record.steps[item.step - 1]))
                 case Pitfall():
                     _pitfall(page, item)
     if record.checks:
@@ -69,7 +69,7 @@ def of_record(record: Record, width: int | None = None) -> str:
 
 def of_result(result: Result) -> str:
     page = _Page(None, MARGIN)
-    _result(page, result)
+    _result(page, result, result.status)
     return str(page).strip()
 
 
@@ -142,9 +142,9 @@ def _grounds(verdict: Verdict) -> str:
     return str(verdict.counterexample or wording.grounds(verdict))
 
 
-def _result(page: _Page, result: Result) -> None:
+def _result(page: _Page, result: Result, standing: str) -> None:
     page.gap()
-    page.add(f"{result.title} ({result.status})", "result", result.status)
+    page.add(f"{result.title} ({standing})", "result", result.status)
     page.add(f"${wording.formula(result)}$", style="bold")
     page.add(f"if {wording.stated(result.conditions)}" if result.conditions else "")
     page.add(result.meaning, style="dim")
@@ -174,4 +174,6 @@ def _checks(record: Record) -> Iterator[str]:
 def _outcome(record: Record) -> tuple[str, str]:
     if record.failed:
         return "FAILED", "refuted"
-    return ("ok", "proved") if record.ok else ("undecided", "unknown")
+    if record.status in wording.SOUND:
+        return "ok", "proved"
+    return "only tested" if record.ok else "undecided", record.status

@@ -39,7 +39,12 @@ def listed(words: Sequence[str]) -> str:
 def stated(statements: Iterable[Term]) -> str:
     """Several statements within a sentence."""
     parts = clauses(Term(Op.AND, tuple(conjuncts(*statements))))
-    return listed(["$" + part.replace(r"\quad \text{", r"\text{ ") + "$" for part in parts])
+    shown = ["$" + part.replace(r"\quad \text{", r"\text{ ") + "$" for part in parts]
+    return (
+        "; ".join(shown)
+        if any(r"\dots" in part or r"\quad" in part for part in parts)
+        else listed(shown)
+    )
 
 
 def counted(count: int, noun: str) -> str:
@@ -119,6 +124,15 @@ def tally(records: Sequence[Record]) -> str:
 def passed(records: Sequence[Record]) -> str:
     checks = [check.passed for record in records for check in record.checks]
     return f"{sum(checks)} of {counted(len(checks), 'cross-check')} passed"
+
+
+def standing(result: Result, step: Step) -> str:
+    """A result is as weak as any step under it, though its own may be sound."""
+    return (
+        result.status
+        if result.status == step.status
+        else f"rests on a step that is {result.status}"
+    )
 
 
 def finding(pitfall: Pitfall) -> str:

@@ -135,7 +135,9 @@ def test_json_has_no_infinity(capsys):
     assert json.loads(capsys.readouterr().out) == [None, 1.5]
 
 
-@pytest.mark.parametrize(("quiet", "shown"), [(0, "1 of 3 files\n2 of 3 files\n"), (1e9, "")])
+@pytest.mark.parametrize(
+    ("quiet", "shown"), [(0, "1 of 3 files\n2 of 3 files\n3 of 3 files\n"), (1e9, "")]
+)
 def test_only_a_long_run_shows_progress(capsys, monkeypatch, quiet, shown):
     monkeypatch.setattr(console, "QUIET_SECONDS", quiet)
     assert list(console.progress("abc", 3, "files")) == ["a", "b", "c"]
@@ -147,10 +149,12 @@ def test_every_name_of_the_package_can_be_reached():
 
 
 @pytest.mark.parametrize("page", ["commands.md", "reports.md"])
-def test_the_examples_in_the_docs_work(run, page):
+def test_the_examples_in_the_docs_work(run, page, needs):
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
     examples = re.findall(r"(?:Save this as `(.*?)`:\n\n)?```(\w+)\n(.*?)```", text, re.S)
     assert examples
+    if "--format pdf" in text:
+        needs("pdflatex")
     for name, language, code in examples:
         if name:
             Path(name).parent.mkdir(exist_ok=True)

@@ -2,7 +2,6 @@ import html
 import json
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -48,7 +47,7 @@ def course():
 
 
 @pytest.fixture
-def browse(tmp_path):
+def browse(tmp_path, needs):
     """Opens a page in Chromium, and returns what is seen on a phone and on a desktop."""
 
     def opened(path):
@@ -57,9 +56,7 @@ def browse(tmp_path):
         probe = tmp_path / "probe.html"
         probe.write_text(PROBE % frames, encoding="utf-8")
         as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-        browser = shutil.which("chromium")
-        assert browser, "these tests need chromium on PATH"
-        command = [browser, *FLAGS, *as_root, f"--user-data-dir={tmp_path / 'profile'}"]
+        command = [needs("chromium"), *FLAGS, *as_root, f"--user-data-dir={tmp_path / 'profile'}"]
         dom = subprocess.run([*command, probe.as_uri()], capture_output=True, check=True).stdout
         seen = json.loads(html.unescape(re.findall(r"<pre>(.*?)</pre>", dom.decode(), re.S)[-1]))
         return seen["375"], seen["1200"]
@@ -68,11 +65,11 @@ def browse(tmp_path):
 
 
 @pytest.fixture
-def compile_tex():
+def compile_tex(needs):
     """Runs pdflatex once, and returns its complaints about the layout and the fonts."""
 
     def complaints(path):
-        command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error"]
+        command = [needs("pdflatex"), "-interaction=nonstopmode", "-halt-on-error"]
         done = subprocess.run([*command, path.name], cwd=path.parent, capture_output=True)
         log = path.with_suffix(".log").read_text(errors="replace")
         assert done.returncode == 0, log[-2000:]

@@ -55,11 +55,11 @@ def test_what_cannot_break_is_shrunk():
     assert tex.display(rf"\frac{{{LONG_SUM}}}{{2}}", 30).startswith(r"\fit{")
 
 
-def test_widths_are_close_to_those_that_tex_finds(tmp_path):
+def test_widths_are_close_to_those_that_tex_finds(tmp_path, needs):
     boxes = "".join(rf"\sbox0{{$\displaystyle {f}$}}\typeout{{WIDE \the\wd0}}" for f in FORMULAS)
     preamble = r"\documentclass{article}\usepackage{amsmath,amssymb,lmodern}\begin{document}"
     (tmp_path / "a.tex").write_text(preamble + boxes + r"\end{document}")
-    command = ["pdflatex", "-interaction=nonstopmode", "a.tex"]
+    command = [needs("pdflatex"), "-interaction=nonstopmode", "a.tex"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
     measured = [float(points) / 10 for points in re.findall(r"WIDE ([\d.]+)pt", log)]
     assert list(map(width, FORMULAS)) == pytest.approx(measured, rel=0.12)

@@ -17,9 +17,11 @@ def written(target, out, **options):
     return symreg.report(target, out=out, **options).paths[0]
 
 
-def pdf_text(path):
-    text = subprocess.run(["pdftotext", path, "-"], capture_output=True, check=True).stdout
-    return " ".join(text.decode().split())
+@pytest.fixture
+def pdf_text(needs):
+    needs("pdflatex")
+    program = needs("pdftotext")
+    return lambda path: " ".join(subprocess.check_output([program, path, "-"]).decode().split())
 
 
 def test_the_page_works_offline_on_a_phone_and_a_desktop(course, tmp_path, browse):
@@ -36,7 +38,7 @@ def test_the_page_works_offline_on_a_phone_and_a_desktop(course, tmp_path, brows
         assert all(words in seen["text"] for words in (TITLE, PROSE, PRICES))
 
 
-def test_the_pdf_keeps_text_as_text(course, tmp_path):
+def test_the_pdf_keeps_text_as_text(course, tmp_path, pdf_text):
     text = pdf_text(written(course / "course.toml", tmp_path, format="pdf"))
     assert all(words in text for words in (TITLE, PROSE, PRICES, "Équipe <7> & co", "[U+4E2D]"))
     assert "From (1.2)" in text and "??" not in text
@@ -47,7 +49,7 @@ def test_the_article_has_no_overfull_line(course, tmp_path, compile_tex):
     assert compile_tex(written(course / "course.toml", tmp_path, format="tex")) == []
 
 
-def test_slides_uncover_a_step_at_a_time(course, tmp_path, compile_tex):
+def test_slides_uncover_a_step_at_a_time(course, tmp_path, compile_tex, pdf_text):
     slides = written(course / "course.toml", tmp_path, format="beamer")
     assert slides.name == "course-slides.tex" and compile_tex(slides) == []
     text = pdf_text(slides.with_suffix(".pdf"))
@@ -82,14 +84,18 @@ def test_a_failure_is_plain_to_see(course, tmp_path, format, compile_tex):
 
 def test_symbols_are_renamed_everywhere(course, tmp_path):
     source = written(course / "course.toml", tmp_path, format="md").read_text(encoding="utf-8")
-    assert r"\alpha" not in source and r"The weight against $`\lambda`$" in source
+    assert "alpha" not in source and r"The weight against $`\lambda`$" in source
+    assert "(λ = 0.5, seed 0)" in source
 
 
-def test_renaming_may_not_merge_two_symbols(course, tmp_path):
+@pytest.mark.parametrize(
+    ("names", "message"), [("a = 'w'", "renaming gives w and a one name"), ("Z = 'Y'", "uses 'Z'")]
+)
+def test_a_renaming_that_merges_or_misses_is_refused(course, tmp_path, names, message):
     shutil.copy(course / "shrink.py", tmp_path)
     outline = tmp_path / "merge.toml"
-    outline.write_text("title = 'T'\n[[section]]\nderivations = ['shrink.py']\nsymbols = {a = 'w'}")
-    with pytest.raises(InputError, match="renaming gives w and a one name"):
+    outline.write_text(f"title = 'T'\n[symbols]\n{names}\n[[section]]\nderivations = ['shrink.py']")
+    with pytest.raises(InputError, match=message):
         written(outline, tmp_path)
 
 
@@ -126,7 +132,8 @@ def test_a_pdf_without_tex_says_what_to_do(course, tmp_path, monkeypatch):
         written(course / "wrong.py", tmp_path, format="pdf")
 
 
-def test_a_tex_error_is_quoted(course, tmp_path):
+def test_a_tex_error_is_quoted(course, tmp_path, needs):
+    needs("pdflatex")
     (tmp_path / "notes.tex.j2").write_text(r"\documentclass{article}\unheardof")
     with pytest.raises(InputError, match=r"(?s)Undefined control sequence.*\\unheardof"):
         written(course / "wrong.py", tmp_path, format="pdf", templates=tmp_path)

@@ -29,10 +29,8 @@ d.define(best, d.solution(slope.rhs == 0, K), "Name the gain at which the gradie
 written = d.step(best == P * H.T * (H * P * H.T + R).inv(), "Write out $S$.", definite)
 gain = d.result("gain", written, "The Kalman gain", "A noisier measurement counts for less.")
 
-D = d.matrix("D", n, m, "any change of gain")
 square = d.step(C(K) == C(best) + (K - best) * S * (K - best).T, "Complete the square.", definite)
-lemma = d.step(trace(D * S * D.T) >= 0, "Such a square is semidefinite for every $D$.", definite)
-least = d.step(trace(C(K)) >= trace(C(best)), "Take traces.", [square, lemma.at({D: K - best})])
+least = d.step(trace(C(K)) >= trace(C(best)), "The square has no negative trace.", square)
 d.result("optimal", least, "No gain does better", "The flat point is a minimum.")
 
 short = d.step(C(best) == (I - best * H) * P, "At this gain the other terms cancel.", definite)

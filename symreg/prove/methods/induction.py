@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from symreg.prove.methods.plan import Plan, has_extremum, is_fixed
+from symreg.prove.normal import quantifiers
 from symreg.prove.normal.world import World
-from symreg.terms import ONE, Op, Term, build
-from symreg.terms.build import ZERO, add, relation
+from symreg.terms import Op, Term, build
+from symreg.terms.build import add, number, relation
 from symreg.terms.conditions import conditions
 from symreg.terms.walk import size_symbols, substitute, subterms, symbols
 
@@ -37,32 +38,37 @@ def _has_recurrence(world: World, goal: Term) -> bool:
 
 
 def _induction(world: World, goal: Term) -> Iterator[Plan]:
-    """The count is renamed, so that facts and shapes keep speaking of the value asked about."""
-    counted = {
-        symbol
-        for part in subterms(goal)
-        for place in _counting_places(part)
-        for symbol in place.free
-    }
+    counted = {s for part in subterms(goal) for place in _counting_places(part) for s in place.free}
     for n in symbols(goal):
         if n not in counted or not is_fixed(world, n) or not world.holds(build.has(n, "integer")):
             continue
-        starts = map(build.number, range(HIGHEST_START, -1, -1))
-        start = next((s for s in starts if world.holds(relation(n, ">=", s))), None)
-        if start is None:
-            continue
-        for first in dict.fromkeys(
-            [start, ZERO if start is ONE and n not in size_symbols(goal) else start]
-        ):
-            m = world.attempt.fresh()
-            base, known, step = (substitute(goal, {n: at}) for at in (first, m, add(m, ONE)))
-            before = world.branch(build.in_range(m, first, build.sub(n, ONE)))
-            # Being defined at n says nothing about the steps on the way there.
-            if world.defines(base) and before.variant(careful=True).holds(*conditions(step)):
-                yield [
-                    (world, base),
-                    (before.branch(*conditions(known), *conditions(step), known), step),
-                ]
+        starts = range(HIGHEST_START, -1, -1)
+        start = next((k for k in starts if world.holds(relation(n, ">=", number(k)))), None)
+        if start is not None:
+            from_zero = start == 1 and n not in size_symbols(goal)
+            for first in (1, 0) if from_zero else (start,):
+                yield from _from(world, goal, n, first, _order(world))
+
+
+def _from(world: World, goal: Term, n: Term, first: int, order: int) -> Iterator[Plan]:
+    """The count is renamed, so that facts and shapes keep speaking of the value asked about."""
+    m = world.attempt.fresh()
+    bases = [substitute(goal, {n: number(first + k)}) for k in range(order)]
+    *known, step = (substitute(goal, {n: add(m, number(k)) if k else m}) for k in range(order + 1))
+    before = world.branch(build.in_range(m, number(first), build.sub(n, number(order))))
+    # Being defined at n says nothing about the steps on the way there.
+    if all(map(world.defines, bases)) and before.variant(careful=True).defines(step):
+        assumed = [*(c for statement in (*known, step) for c in conditions(statement)), *known]
+        yield [*((world, base) for base in bases), (before.branch(*assumed), step)]
+
+
+def _order(world: World) -> int:
+    """2 if some recurrence spans two steps, else 1."""
+    for fact in world.known.universal:
+        places = [world.scalar(i) for kind, i in quantifiers.slots(fact.args[1]) if kind == "index"]
+        if any((a - b).value == 2 for a in places for b in places):
+            return 2
+    return 1
 
 
 def _counting_places(term: Term) -> tuple[Term, ...]:

@@ -42,8 +42,11 @@ def load(world: World) -> None:
     equations = [fact for fact in facts if fact.op is Op.RELATION and fact.data == "="]
     equations = [fact for fact in equations if not _solve(world, fact, UNKNOWNS)]
     if world.solved:
+        had_letters = bool(world.rewriting.rules)
         world.rewriting, world.known.inverses = type(world.rewriting)(world), {}
         world.known.signs, world.known.local = Signs(), {}
+        if had_letters:
+            world.forget()
         _learn_all(world, [fact for fact in facts if _is_bound(fact)])
     for fact in facts:
         if fact.op is Op.IS:
@@ -177,11 +180,10 @@ def _solve(world: World, equation: Term, kinds: tuple[Op, ...]) -> bool:
         found = [f for f in _lone_letters(world, form) if f[0] in left or not _is_own(f[0])]
     for unknown, slope, rest in sorted(found, key=lambda f: _preference(world, equation, *f[:2])):
         others = rest.term(gap.shape)
-        if unknown.op is Op.CONSTANT or unknown in subterms(others, slope.term):
+        if not (unknown.free or unknown.op in UNKNOWNS) or unknown in subterms(others, slope.term):
             continue
-        if unknown.free and world.is_(slope, "!=") and _may_stand_for(world, unknown, others):
-            world.solved[unknown] = build.div(build.neg(others), slope.term)
-            world.forget()
+        if world.is_(slope, "!=") and _may_stand_for(world, unknown, others):
+            world.solve(unknown, build.div(build.neg(others), slope.term))
             if scalars.is_call(unknown, "exp"):
                 logs = build.equal(unknown.args[0], build.function("log", world.solved[unknown]))
                 learn(world, logs)

@@ -105,13 +105,18 @@ def at_indices(world: World, terms: Iterable[Term]) -> list[Signs]:
     if key and key not in local and not world.known.busy("instances"):
         local[key] = Signs()
         with world.known.working_on("instances"):
-            for fact in filter(_is_about_scalars, world.known.universal):
+            for fact in filter(_is_local, world.known.universal):
                 for each in instances(world, fact, key):
                     facts.learn_at_index(world, resolved(world, each), local[key])
     return [*found, local[key]] if key in local else found
 
 
 @lru_cache(maxsize=1024)
-def _is_about_scalars(fact: Term) -> bool:
-    equations = [part for part in subterms(fact) if part.op is Op.RELATION and part.data == "="]
-    return all(equation.args[0].is_scalar for equation in equations)
+def _is_local(fact: Term) -> bool:
+    """Whether it speaks of scalars at one index. A recurrence would lead on without end."""
+    variables, body = prefix(fact)
+    steps = any(
+        t.args and not t.free.isdisjoint(variables) for kind, t in slots(body) if kind == "index"
+    )
+    equations = [part for part in subterms(body) if part.op is Op.RELATION and part.data == "="]
+    return not steps and all(equation.args[0].is_scalar for equation in equations)

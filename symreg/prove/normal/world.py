@@ -118,6 +118,13 @@ class World:
         """Drop the forms worked out so far, since more is known now."""
         self._memo = {}
 
+    def solve(self, unknown: Term, value: Term) -> None:
+        """Put the value for an atom or a letter from now on, and drop the forms that had it."""
+        self.solved[unknown] = value
+        stale = frozenset[Term]().union(*(known.free for known in self.solved))
+        kept = self._memo.items() if all(known.free for known in self.solved) else ()
+        self._memo = {t: form for t, form in kept if type(t) is Term and t.free.isdisjoint(stale)}
+
     def scalar(self, term: Term) -> Poly:
         form = self._memo.get(term)
         if form is None:

@@ -7,7 +7,6 @@ Each seed gives one claim, so a run can be split or resumed by its range. Exits 
 
 import argparse
 import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -15,6 +14,7 @@ from dataclasses import replace
 from itertools import repeat
 
 from benchmarks.generator import generate
+from symreg.clock import now
 from symreg.prove import Proof, prove
 from symreg.sample import Counterexample, sample
 from symreg.show import latex
@@ -30,7 +30,7 @@ FAULTS = ("false proof", "false counterexample", "crash")
 
 def refutation(claim: Claim, thorough: bool) -> Counterexample | None:
     """A proof holds off the kinks of what it differentiates, so a point on one does not count."""
-    deadline = time.monotonic() + GUARD_SECONDS
+    deadline = now() + GUARD_SECONDS
     found = sample(claim, thorough=False, deadline=deadline).counterexample
     if thorough and not found:
         found = sample(claim, seed=1, deadline=deadline, steps=HUNTING_STEPS).counterexample
@@ -38,7 +38,7 @@ def refutation(claim: Claim, thorough: bool) -> Counterexample | None:
 
 
 def is_proved(claim: Claim, steps: int) -> bool:
-    return isinstance(prove(claim, True, time.monotonic() + GUARD_SECONDS, steps=steps), Proof)
+    return isinstance(prove(claim, True, now() + GUARD_SECONDS, steps=steps), Proof)
 
 
 def outcome(seed: int, steps: int = PROVING_STEPS) -> tuple[str, str, str]:

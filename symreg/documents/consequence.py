@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 
+from symreg.clock import now
 from symreg.documents import cues
 from symreg.documents.attempt import SECONDS, Attempt, confirmed, hidden_dependence, holds
 from symreg.documents.context import Context
@@ -121,7 +121,7 @@ def _rearrangement(link: Link, premise: Link, context: Context, excused: bool) -
 
 def _inner_repairs(moved: Claim, equation: Term) -> Iterator[Edit]:
     """Wrong signs and factors of single terms, which multiplying through cannot account for."""
-    screen, difference = Screen(moved, time.monotonic() + SECONDS), moved.goal.args[1]
+    screen, difference = Screen(moved, now() + SECONDS), moved.goal.args[1]
     repairs = [
         edit
         for edit in islice(single_edits(equation, ()), MAX_EDITS)
@@ -166,9 +166,9 @@ class _Solution:
         if not wanted or not wanted <= atoms(self.equation.goal):
             return None
         letters = list(dict.fromkeys([*size_symbols(goal), *symbols(goal)]))[:MAX_LETTERS]
-        screen = Screen(self.claim, deadline := time.monotonic() + SECONDS)
+        screen = Screen(self.claim, deadline := now() + SECONDS)
         for edit in islice(single_edits(self.value, letters), MAX_EDITS):
-            if time.monotonic() > deadline:
+            if now() > deadline:
                 break
             claim = self.at(edit.whole)
             if atoms(edit.whole) >= wanted and screen.passes(claim.goal) and holds(claim):

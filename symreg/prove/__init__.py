@@ -27,7 +27,7 @@ TOPICS = {
 def prove(
     claim: Claim, thorough: bool = True, deadline: float = float("inf"), steps: int = STEPS
 ) -> Proof | Stuck:
-    """Search for a proof. `deadline` is a time on `time.monotonic`.
+    """Search for a proof. `deadline` is a time on `clock.now`.
 
     Unless `thorough`, only normal forms are compared.
     """

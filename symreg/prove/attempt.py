@@ -2,13 +2,13 @@
 
 import itertools
 import sys
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from types import FrameType, ModuleType
 from typing import Any, TypeVar
 
+from symreg.clock import now
 from symreg.terms import SCALAR, Op, Shape, Term
 
 CO_GENERATOR = 0x20  # as in `inspect`, which is slow to import
@@ -38,7 +38,7 @@ class Attempt:
         self.steps -= steps
         if self.steps < 0:
             raise OutOfBudget("the search for a proof used up its budget of steps")
-        if time.monotonic() > self.deadline:
+        if now() > self.deadline:
             raise OutOfBudget("the search for a proof ran out of time")
 
     @contextmanager
@@ -57,9 +57,9 @@ class Attempt:
 
     def library(self, name: str) -> ModuleType:
         """Import a heavy library. The clock stands still, so a first claim fares like any other."""
-        start = time.monotonic()
+        start = now()
         module = import_module(name)
-        self.deadline += time.monotonic() - start
+        self.deadline += now() - start
         return module
 
     def guarded(self, call: Callable[[], T]) -> T:

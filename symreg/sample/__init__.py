@@ -27,7 +27,7 @@ def sample(
 ) -> Sampling:
     """Try the claim at points that meet its facts.
 
-    `deadline` is a time on `time.monotonic`, and `steps` the length of the thorough pass.
+    `deadline` is a time on `clock.now`, and `steps` the length of the thorough pass.
     """
     whole, reason = written_out(claim), ""
     for problem, convicts in _problems(whole, thorough):

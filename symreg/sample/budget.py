@@ -1,8 +1,8 @@
 """How much work a search may do."""
 
-import time
 from math import inf
 
+from symreg.clock import now
 from symreg.sample.trouble import Exhausted
 
 STEPS_BETWEEN_CLOCKS = 200
@@ -21,7 +21,7 @@ class Budget:
         if self.steps >= self._next_look:
             if self.steps > self.limit:
                 raise Exhausted("steps")
-            if time.monotonic() > self.deadline:
+            if now() > self.deadline:
                 raise Exhausted("time")
             self._next_look = self.steps + STEPS_BETWEEN_CLOCKS
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import dataclass
 from functools import cached_property
 
+from symreg.clock import now
 from symreg.errors import SoundnessError
 from symreg.prove import Proof, Stuck, prove
 from symreg.sample import Counterexample, Sampling, sample
@@ -38,12 +38,12 @@ class Verdict(Displayable):
 
 def judge(claim: Claim, seed: int = 0, seconds: float = SECONDS) -> Verdict:
     """Ask both judges, cheaply at first and then with their whole budgets."""
-    start = time.monotonic()
+    start = now()
     sampling = sample(claim, thorough=False, seed=seed, deadline=start + seconds / 4)
     found = sampling.counterexample is not None
-    attempt = prove(claim, thorough=not found, deadline=time.monotonic() + seconds * 3 / 4)
+    attempt = prove(claim, thorough=not found, deadline=now() + seconds * 3 / 4)
     if not found and not (isinstance(attempt, Proof) and sampling.held):
-        deadline = max(start + seconds, time.monotonic() + seconds / 4)
+        deadline = max(start + seconds, now() + seconds / 4)
         sampling = sample(claim, thorough=True, seed=seed, deadline=deadline)
     return _verdict(claim, attempt, sampling)
 

@@ -1,10 +1,10 @@
 """What would make a false claim true: one more assumption, or one edit."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice
 
+from symreg.clock import now
 from symreg.sample import Screen
 from symreg.show import text
 from symreg.terms import Claim, Op, Term, build
@@ -24,9 +24,9 @@ QUALITIES = ("symmetric", "positive semidefinite", "positive definite", "diagona
 
 def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
     """A sentence on a change after which the claim is proved."""
-    deadline = time.monotonic() + seconds
+    deadline = now() + seconds
     fact = _first_proved(claim, _likely(claim, _properties(claim), deadline), deadline)
-    if fact is None and (edit := saving_edit(claim, deadline - time.monotonic())):
+    if fact is None and (edit := saving_edit(claim, deadline - now())):
         return f"did you mean {text(edit.new)}?"
     fact = fact or _first_proved(claim, _likely(claim, _conditions(claim), deadline), deadline)
     return f"holds if {in_words(fact)}" if fact else None
@@ -45,12 +45,12 @@ def in_words(fact: Term) -> str:
 
 def holds(claim: Claim, seconds: float = SECONDS) -> bool | None:
     """Whether the claim survives a few points; None if there is no point to try it at."""
-    return Screen(claim, time.monotonic() + seconds).holds
+    return Screen(claim, now() + seconds).holds
 
 
 def saving_edit(claim: Claim, seconds: float = SECONDS) -> Edit | None:
     """An edit of the goal after which it is proved."""
-    deadline = time.monotonic() + seconds
+    deadline = now() + seconds
     slips = SLIPS_IN_A_BOUND if claim.goal.data in OTHER_SIGNS else SLIPS
     found = islice(likely_edits(claim, seconds / 2, slips), MAX_CANDIDATES)
     for edit in sorted(found, key=lambda edit: _awkwardness(claim.goal, edit))[:MAX_PROOFS]:
@@ -69,17 +69,17 @@ def likely_edits(
     claim: Claim, seconds: float = SECONDS, slips: Sequence[Slip] = SLIPS
 ) -> Iterator[Edit]:
     """The edits after which the goal holds at the sampled points, the likeliest first."""
-    deadline = time.monotonic() + seconds
+    deadline = now() + seconds
     screen = Screen(claim, deadline, thorough=True)
     letters = list(dict.fromkeys([*size_symbols(claim.goal), *symbols(claim.goal)]))
     for edit in islice(single_edits(claim.goal, letters[:MAX_LETTERS], slips), MAX_EDITS):
-        if time.monotonic() > deadline:
+        if now() > deadline:
             return
         goal = edit.whole
         trivial = goal.op is Op.RELATION and goal.args[0] is goal.args[1]
         if trivial or not screen.passes(goal):
             continue
-        if holds(replace(claim, goal=goal), deadline - time.monotonic()):
+        if holds(replace(claim, goal=goal), deadline - now()):
             yield edit
 
 
@@ -91,14 +91,14 @@ def saving_assumptions(
     With `properties_only`, a fact gives a property to one symbol that has none declared.
     """
     candidates = [*_properties(claim), *([] if properties_only else _conditions(claim))]
-    return _likely(claim, iter(candidates), time.monotonic() + seconds)
+    return _likely(claim, iter(candidates), now() + seconds)
 
 
 def saving_assumption(
     claim: Claim, properties_only: bool = False, seconds: float = SECONDS
 ) -> Term | None:
     """The first of `saving_assumptions` under which the claim is proved."""
-    deadline = time.monotonic() + seconds
+    deadline = now() + seconds
     return _first_proved(claim, saving_assumptions(claim, properties_only, seconds), deadline)
 
 
@@ -111,7 +111,7 @@ def _assuming(claim: Claim, fact: Term) -> Claim:
 
 def _likely(claim: Claim, facts: Iterator[Term], deadline: float) -> Iterator[Term]:
     for fact in facts:
-        if (left := deadline - time.monotonic()) > 0 and holds(_assuming(claim, fact), left):
+        if (left := deadline - now()) > 0 and holds(_assuming(claim, fact), left):
             yield fact
 
 
@@ -121,7 +121,7 @@ def _first_proved(claim: Claim, facts: Iterator[Term], deadline: float) -> Term 
 
 
 def _status(claim: Claim, deadline: float) -> Status:
-    return judge(claim, seconds=max(deadline - time.monotonic(), SECONDS / 4)).status
+    return judge(claim, seconds=max(deadline - now(), SECONDS / 4)).status
 
 
 def _unknowns(claim: Claim) -> tuple[list[Term], list[Term], set[Term]]:

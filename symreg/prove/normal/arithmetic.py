@@ -6,9 +6,9 @@ z3 sees only polynomials with exact coefficients: it never divides or takes a ro
 from __future__ import annotations
 
 import threading
-import time
 from typing import TYPE_CHECKING, Any
 
+from symreg.clock import now
 from symreg.prove.normal import axioms, inequalities, quantifiers, scalars, signs, statements
 from symreg.prove.poly import Poly, Rational
 from symreg.terms import Op, Term, build
@@ -142,7 +142,7 @@ class Problem:
         if not hasattr(_threads, "context"):
             _threads.context = z3.Context()
         solver = z3.Tactic("qfnra-nlsat", _threads.context).solver()
-        seconds = min(max(attempt.deadline - time.monotonic(), 0.001) / 3, 60)
+        seconds = min(max(attempt.deadline - now(), 0.001), 60)
         solver.set(rlimit=RESOURCES, timeout=max(1, int(seconds * 1000)), ctrl_c=False)
         declarations = [f"(declare-const {name} Real)" for name in self.names.values()]
         solver.from_string("".join([*declarations, *(f"(assert {a})" for a in self.assertions)]))

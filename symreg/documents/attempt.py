@@ -23,6 +23,7 @@ from symreg.verdict.status import Status
 
 # The judges count their work in steps. This clock only guards them, for one verdict or search.
 SECONDS = 3.0
+MAX_EQUATIONS = 2  # that have to be solved, for one link
 FEWEST_POINTS = 8  # at which an unproved link must hold to count as tested
 
 
@@ -109,6 +110,7 @@ class Attempt:
         base, reach = self.scope, self.context.reach(self.link.statement)
         simple = [old for old in hypotheses if old.sign not in EQUALS or old.is_simple]
         hard = [old for old in hypotheses if old not in simple and old.names <= reach]
+        hard = [old for old in hard if old not in self.context.unusable][:MAX_EQUATIONS]
         for chosen in _selections(simple, hard if equations_too else [], bool(conventions)):
             scope = extended(base, [*map(parse, conventions), *(old.statement for old in chosen)])
             with suppress(InputError):
@@ -116,7 +118,9 @@ class Attempt:
                 used = ", ".join(map(plain, [*conventions, *(old.latex for old in chosen)]))
                 if outcome := confirmed(claim, f"using {used}"):
                     return outcome
-                if holds(claim) is False:
+                if holds(claim) is None and len(chosen) == len(simple) + 1:
+                    self.context.unusable.add(chosen[0])
+                elif holds(claim) is False:
                     if self.scope is base:
                         self.claim, self.scope = claim, scope
                     self.unused = [old for old in self.unused if old not in chosen]

@@ -53,6 +53,7 @@ class Context:
         for text in standing:
             self.ledger.pin(parse(text), overriding=True)
         self.hypotheses: list[Hypothesis] = []
+        self.unusable: set[Link] = set()  # hypotheses that no drawn values met
         self.premises: deque[Link] = deque(maxlen=MAX_PREMISES)  # equations to be solved next
         self.gradient: Link | None = None  # the last derivative, as if set to zero
         self.last_chain: Link | None = None  # the two ends of the last displayed chain

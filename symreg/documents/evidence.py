@@ -96,9 +96,12 @@ class Suspect:
             return self._inequality()
         repair = None
         if self.is_comparable:
-            if self._is_variant():
+            repairs, is_variant = self._repairs(), self._is_variant()
+            if is_variant:
+                repairs = filter(self._is_apart_from_difference, repairs if self.link.step else ())
+            repair = min(repairs, key=self._awkwardness, default=None)
+            if is_variant and not repair:
                 return unchecked("its sides differ in one place, so it may state a property")
-            repair = min(self._repairs(), key=lambda edit: edit.whole.size, default=None)
             is_claimed = repair or self.computes or self.left == self.right
             is_claimed = is_claimed and not (self.restated or self.attempt.is_narrowed)
             if is_claimed and (saved := self._conditional(repair)):
@@ -157,6 +160,16 @@ class Suspect:
         for edit in islice(likely_edits(self.claim, SECONDS), MAX_REPAIRS):
             if self._is_telling(edit) and holds(replace(self.claim, goal=edit.whole)):
                 yield edit
+
+    def _is_apart_from_difference(self, edit: Edit) -> bool:
+        """Whether a wrong sign or factor is mended without making the sides the same."""
+        return differ_in_numbers(self.claim.goal, edit.whole) and not differ_in_numbers(
+            *edit.whole.args
+        )
+
+    def _awkwardness(self, edit: Edit) -> tuple[bool, int]:
+        """The slip is likelier on the right side, and the shortest repair reads best."""
+        return edit.whole.args[0] is not self.claim.goal.args[0], edit.whole.size
 
     def _is_telling(self, edit: Edit) -> bool:
         """Whether nothing that was missed could explain why this edit makes the link hold."""
@@ -232,9 +245,11 @@ class Suspect:
             is_sum = not all(side.op is Op.NUMBER for side in self.claim.goal.args)
             return is_sum and not self._doubt()
         same = self.right <= self.left if self.computes else self.left == self.right
-        # The last link of a chain may be an equation to solve, and one set to 0 may be rescaled.
+        # A last link in one unknown may be an equation to solve; one set to 0 may be rescaled.
         first, last = self.passage.links[0], self.passage.links[-1]
-        is_inner = self.link.step and (self.link is not last or first.left.head)
+        is_inner = self.link.step and (
+            self.link is not last or first.left.head or len(self.left) > 1
+        )
         is_zeroed = self.link is not last and last.sign == "=" and not last.right.names
         is_step = (is_inner or self.computes) and not is_zeroed
         if not same or not is_step or re.search(r"\d\.\d", self.link.latex):

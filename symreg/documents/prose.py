@@ -117,14 +117,13 @@ def declarations(text: str) -> Iterator[Declaration]:
                 continue  # the symbol starts a clause of its own
             parts = {key: restored(part) for key, part in found.groupdict().items()}
             listed = re.findall(r"\$([^$]*)\$", parts["subjects"])
-            if any(r"\times" in _RELATION.split(formula)[0] for formula in listed):
-                continue  # a size, not a symbol
+            listed = [formula for formula in listed if r"\times" not in _RELATION.split(formula)[0]]
             if noun := parts.get("noun"):
                 if found.start("noun") in nouns:
                     continue
                 nouns.add(found.start("noun"))
                 if not noun.endswith("s"):
-                    listed = [listed[-1] if leads else listed[0]]
+                    listed = listed[-1:] if leads else listed[:1]
                 elif not leads:  # in "vectors a, b ∈ S and x ∈ T", x is no vector
                     listed = listed[
                         : next((k + 1 for k, f in enumerate(listed) if _RELATION.search(f)), None)

@@ -19,6 +19,7 @@ from symreg.show import plain_prose
 FONT = Path(__file__).with_name("fonts") / "STIXTwoMath-Regular.ttf"
 # The browser itself swaps letters for their italics, and draws the root sign.
 IMPLIED = (*range(0x20, 0x7F), *range(0x1D434, 0x1D468), *range(0x1D6E2, 0x1D71C), 0x210E, 0x221A)
+MISDRAWN = range(0x1D2C, 0x1DC0)  # raised letters: this version of the font draws ᵀ as an S
 PHONE, DESKTOP = 13.0, 30.0  # the room for a formula, in em
 SHORT = 4.0  # too little to leave on a line by itself
 
@@ -71,7 +72,8 @@ def _inline(source: str) -> str:
 
 def font(page: str) -> Markup:
     """The part of STIX Two Math that the page uses, as a data URL."""
-    return Markup(_subset(frozenset(map(ord, html.unescape(page))) | frozenset(IMPLIED)))
+    used = frozenset([*map(ord, html.unescape(page)), *IMPLIED])
+    return Markup(_subset(used.difference(MISDRAWN)))
 
 
 @lru_cache(maxsize=16)

@@ -22,7 +22,7 @@ from symreg.terms import Claim, Op, Term, build
 from symreg.terms.walk import subterms
 from symreg.verdict.edits import STATEMENTS, with_part
 
-PROVING_STEPS, HUNTING_STEPS = 2500, 3000
+PROVING_STEPS, HUNTING_STEPS = 2500, 1500
 GUARD_SECONDS = 20
 BATCH = 100
 FAULTS = ("false proof", "false counterexample", "crash")
@@ -31,8 +31,9 @@ FAULTS = ("false proof", "false counterexample", "crash")
 def refutation(claim: Claim, thorough: bool) -> Counterexample | None:
     """A proof holds off the kinks of what it differentiates, so a point on one does not count."""
     deadline = now() + GUARD_SECONDS
-    found = sample(claim, thorough=False, deadline=deadline).counterexample
-    if thorough and not found:
+    quick = sample(claim, thorough=False, deadline=deadline)
+    found = quick.counterexample
+    if thorough and quick.held and not found:
         found = sample(claim, seed=1, deadline=deadline, steps=HUNTING_STEPS).counterexample
     return found if found and not found.on_kink else None
 

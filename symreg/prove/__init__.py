@@ -12,7 +12,7 @@ from symreg.terms.walk import subterms
 __all__ = ["Proof", "Stuck", "prove"]
 
 STEPS, QUICK_STEPS = 60_000, 600
-STEPS_PER_NODE = 20
+USUAL_SIZE = 2000  # nodes; a larger claim gets more steps in proportion
 
 # What reducing to a normal form amounts to, for a claim with these operations in it.
 TOPICS = {
@@ -33,7 +33,7 @@ def prove(
     """
     full = claim.expanded
     attempt = Attempt(
-        steps + STEPS_PER_NODE * full.goal.size if thorough else QUICK_STEPS, deadline
+        steps * (1 + full.goal.size // USUAL_SIZE) if thorough else QUICK_STEPS, deadline
     )
     methods = _topics(full.goal)
     try:

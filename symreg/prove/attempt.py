@@ -12,6 +12,8 @@ from symreg.clock import now
 from symreg.terms import SCALAR, Op, Shape, Term
 
 CO_GENERATOR = 0x20  # as in `inspect`, which is slow to import
+TICKS_PER_LOOK = 8  # at the clock, which costs more than a step
+SYMPY_CALLS_PER_STEP = 30
 T = TypeVar("T")
 
 
@@ -32,13 +34,15 @@ class Attempt:
         self.theorems: dict[str, None] = {}
         self.ranges: dict[Term, tuple[Term, Term]] = {}  # of the indices that sums are opened at
         self.shared: dict[Any, Any] = {}  # work that holds under any facts
+        self._ticks = 0
         self._serial = itertools.count()
 
     def spend(self, steps: int = 1) -> None:
         self.steps -= steps
         if self.steps < 0:
             raise OutOfBudget("the search for a proof used up its budget of steps")
-        if now() > self.deadline:
+        self._ticks += 1
+        if self._ticks % TICKS_PER_LOOK == 0 and now() > self.deadline:
             raise OutOfBudget("the search for a proof ran out of time")
 
     @contextmanager
@@ -65,11 +69,14 @@ class Attempt:
     def guarded(self, call: Callable[[], T]) -> T:
         """Run SymPy code that may not return, without signals, so also in a thread."""
 
+        calls = itertools.count()
+
         def check(frame: FrameType, *_: object) -> None:
             # Python ignores what a finaliser raises, and generators and weakrefs have those.
-            own = frame.f_globals.get("__name__", "").startswith("sympy")
-            if own and not frame.f_code.co_flags & CO_GENERATOR:
-                self.spend(0)
+            if next(calls) % SYMPY_CALLS_PER_STEP or frame.f_code.co_flags & CO_GENERATOR:
+                return
+            if frame.f_globals.get("__name__", "").startswith("sympy"):
+                self.spend()
 
         previous = sys.gettrace()
         sys.settrace(check)

@@ -1,5 +1,7 @@
 """What a method hands to the search."""
 
+from functools import lru_cache
+
 from symreg.prove.normal import randomness
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
@@ -27,6 +29,7 @@ def has_extremum(goal: Term) -> bool:
     return outermost_extremum(goal) is not None
 
 
+@lru_cache(maxsize=1024)
 def outermost_extremum(term: Term) -> Term | None:
     """An extremum that no binder, choice or mean stands over."""
     if term.op in (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX):

@@ -16,13 +16,15 @@ from symreg.script.catalogue import did_you_mean, refuse_escapes, tidy_prose
 from symreg.script.draft import CrossCheck, Draft, Drawing, Heading, Trap
 from symreg.script.errors import caller
 from symreg.script.expression import Expr, Operand, Statement, statement, written
+from symreg.script.guards import refuse_clashes, refuse_hidden_dependence
 from symreg.script.line import Conclusion, Fact, Line
 from symreg.script.notation import Family, Function, equal, let, shape_of
 from symreg.script.record import Prose, Record, Role
 from symreg.script.support import foreseen, transfer
 from symreg.terms import Op, Term, build
+from symreg.terms.claim import expander
 from symreg.terms.names import latex_name, name_of, names, python_name
-from symreg.terms.walk import conjuncts, subterms
+from symreg.terms.walk import conjuncts, size_symbols, subterms
 
 if TYPE_CHECKING:
     from symreg.script.trial import Trial
@@ -37,6 +39,7 @@ class Derivation:
     def __init__(self, title: str = "", introduction: str = "") -> None:
         self.draft = Draft(title=title, introduction=introduction)
         self._context: tuple[Line, ...] = ()
+        self._sizes: dict[Term, None] = {}
 
     def run(
         self, settings: Mapping[str, Any] | None = None, seed: int = 0, *, figures: bool = False
@@ -73,15 +76,22 @@ class Derivation:
         return Function(_name(name), shape_of(rows, columns))
 
     def family(
-        self, name: str, meaning: str = "", *, rows: Operand = 1, columns: Operand = 1
+        self,
+        name: str,
+        meaning: str = "",
+        *,
+        rows: Operand = 1,
+        columns: Operand = 1,
+        index: str = "ijkl",
     ) -> Family:
-        """`name` has a # for each index, as in "w^{(#)}" or "x_{#}"."""
+        """`name` has a # for each index, as in "w^{(#)}"; the notation shows `index` for them."""
         family = Family(_name(name), shape_of(rows, columns))
-        indices = tuple(Expr(build.symbol(letter)) for letter in "ijkl"[: name.count("#")])
+        indices = tuple(Expr(build.symbol(letter)) for letter in index[: name.count("#")])
         self._explain(family[indices].term, meaning)
         return family
 
     def _explain(self, symbol: Term, meaning: str) -> None:
+        self._sizes.update(dict.fromkeys(size_symbols(symbol)))
         if _text(meaning):
             self.draft.notation[symbol] = meaning
 
@@ -113,9 +123,13 @@ class Derivation:
 
     # What is given.
 
-    def assume(self, assumption: Operand | Sequence[Operand], reason: str = "") -> Fact:
-        """One statement, or a list of them, that holds from here on."""
-        return self._add(self._line(Role.ASSUMPTION, _joined(assumption), reason, hypothesis=True))
+    def assume(
+        self, assumption: Operand | Sequence[Operand], reason: str = "", *, theorem: str = ""
+    ) -> Fact:
+        """One statement, or a list of them, that holds from here on, perhaps by a `theorem`."""
+        role = Role.THEOREM if theorem else Role.ASSUMPTION
+        line = self._line(role, _joined(assumption), reason, hypothesis=True, source=_text(theorem))
+        return self._add(line)
 
     def define(self, head: Operand, body: Operand, reason: str = "") -> Fact:
         """Let a symbol, `f(x)` or `w[t]` stand for `body`."""
@@ -147,7 +161,7 @@ class Derivation:
         row, terms = THEOREMS[theorem], [written(argument).term for argument in arguments]
         if len(terms) != (wanted := len(signature(row.state).parameters)):
             raise InputError(f"{theorem} takes {wanted} arguments, not {len(terms)}")
-        premises, conclusion = row.state(*terms)
+        premises, conclusion = proposals.stated(row, terms, expander(self._in_force()))
         split = len(terms) - row.witnesses
         taken = [*terms[:split], *(line.statement for line in self._context)]
         for witness in terms[split:]:
@@ -155,8 +169,13 @@ class Derivation:
                 raise InputError(f"{theorem} needs a new symbol in place of {Expr(witness)}")
             taken.append(witness)
         line = self._line(Role.THEOREM, Statement(conclusion), reason, using, source=theorem)
-        line.hypothesis = row.witnesses > 0
-        line.using += self._premises(premises, f"A premise of the next line ({theorem}).", using)
+        line.hypothesis, line.premises = row.witnesses > 0, premises
+        return self._add_theorem(line, using)
+
+    def _add_theorem(self, line: Line, using: Using) -> Fact:
+        article = "" if "'s " in line.source else "the "
+        reason = f"Check this first, so that we may cite {article}{line.source}."
+        line.using += self._premises(line.premises, reason, using)
         return self._add(line)
 
     def use(
@@ -186,13 +205,13 @@ class Derivation:
         unchanged = transfer(result, facts, (), facts).facts
         for source in dict.fromkeys(result.line.in_force[fact] for fact in unchanged):
             if carry or source.role is not Role.ASSUMPTION:
-                self._carry(source, unchanged)
+                self._carry(source, unchanged, prove=not carry)
         line = self._line(Role.EARLIER, result, reason, result, source=other.name)
         lemma = transfer(result, facts, (), line.in_force)
         as_stated = lemma.statement is result.line.statement
         line.statement = other.result(key).term if as_stated else lemma.statement
         line.using += self._premises(
-            lemma.premises, "What the next line assumes does hold here.", using
+            lemma.premises, "Check this first, so that an earlier result applies.", using
         )
         mentioned = {part.data for part in subterms(line.statement, *unchanged)}
         for symbol, meaning in other.notation.items():
@@ -200,13 +219,17 @@ class Derivation:
                 self.draft.notation[symbol] = meaning
         return self._add(line)
 
-    def _carry(self, source: Line, facts: Sequence[Term]) -> None:
+    def _carry(self, source: Line, facts: Sequence[Term], prove: bool) -> None:
         new = [f for f in conjuncts(source.statement) if f in facts and f not in self._in_force()]
         if new:
             line = self._line(source.role, Statement(build.all_of(*new)), source.reason)
             line.source, line.hypothesis = source.source, True
             line.examples, line.fixes = list(source.examples), set(source.fixes)
-            self._add(line)
+            line.premises = source.premises
+            if prove:
+                self._add_theorem(line, ())
+            else:
+                self._add(line)
 
     def _premises(self, premises: Sequence[Term], reason: str, using: Using) -> tuple[Fact, ...]:
         """The lines that establish these: hypotheses in force, and one step for the rest."""
@@ -224,6 +247,7 @@ class Derivation:
         """A claim for the engine to prove, from the assumptions and the steps in `using`."""
         if any(part.op is Op.DEFINE for part in subterms(statement(claim).term)):
             raise InputError("a definition is not a step: write define(head, body)")
+        refuse_hidden_dependence(statement(claim).term, self._in_force())
         return self._add(self._line(Role.DEDUCTION, statement(claim), reason, using))
 
     def then(self, earlier: Fact, form: Operand, reason: str, using: Using = ()) -> Fact:
@@ -235,7 +259,7 @@ class Derivation:
     ) -> Fact:
         """Carry out the derivatives, limits, integrals, sums and expectations in an expression."""
         answer = self.worked_out(expression, using)
-        return self.step(_tidied(expression, answer, tidy), reason, using)
+        return self.step(proposals.tidied(expression, answer, tidy), reason, using)
 
     def solve(
         self,
@@ -249,7 +273,9 @@ class Derivation:
         """Solve an established equation that is linear in `unknown`."""
         solution = self.solution(equation, unknown)
         self._fixing(written(unknown).term)
-        return self.step(_tidied(unknown, solution, tidy), reason, [equation, *_listed(using)])
+        return self.step(
+            proposals.tidied(unknown, solution, tidy), reason, [equation, *_listed(using)]
+        )
 
     def worked_out(self, expression: Operand, using: Using = ()) -> Expr:
         """What `work_out` would propose, without making a step of it."""
@@ -335,13 +361,9 @@ class Derivation:
     ) -> Line:
         if declared := [Statement(fact) for fact in claim.facts if fact not in self._in_force()]:
             self.assume(declared, "As the SymPy symbols were declared.")
-        defined = {name_of(f.args[0]) for f in self._in_force() if f.op is Op.DEFINE}
-        for fact in conjuncts(claim.term):
-            if fact.op is Op.DEFINE and name_of(fact.args[0]) in defined:
-                raise InputError(f"{fact.args[0].data} is defined already")
-        return Line(
-            role, claim.term, _text(reason), caller(), self._context, _listed(using), **more
-        )
+        refuse_clashes(claim.term, self._in_force(), self._sizes)
+        setting = self._context, _listed(using), tuple(self._sizes)
+        return Line(role, claim.term, _text(reason), caller(), *setting, **more)
 
     def _add(self, line: Line) -> Fact:
         self.draft.entries.append(line)
@@ -374,11 +396,3 @@ def _listed(using: Using) -> tuple[Fact, ...]:
 def _joined(statements: Operand | Sequence[Operand]) -> Statement:
     parts = statements if isinstance(statements, list | tuple) else [statements]
     return Statement.of(build.all_of, *map(statement, parts))
-
-
-def _tidied(question: Operand, answer: Expr, tidy: Operand) -> Statement:
-    """The chain through the engine's answer, unless that only reorders `tidy` or is far longer."""
-    if tidy is None:
-        return equal(question, answer)
-    length = answer.term.size / written(tidy).term.size
-    return equal(question, tidy) if length == 1 or length > 1.5 else equal(question, answer, tidy)

@@ -10,10 +10,11 @@ from symreg.script.errors import located
 from symreg.script.line import Line
 from symreg.script.record import Role, weakest
 from symreg.script.support import Lemma, Terms, ancestry, relevant, support
-from symreg.terms import Claim, Op, Term, build
+from symreg.terms import Claim, Term, build
 from symreg.terms.claim import expander
 from symreg.terms.conditions import conditions
 from symreg.terms.names import name_of
+from symreg.terms.walk import conjuncts, size_symbols
 from symreg.verdict.judge import Verdict, judge
 from symreg.verdict.status import Status
 
@@ -65,6 +66,7 @@ class Judging:
     def refute(self, line: Line) -> Verdict:
         """The verdict on a pitfall, under every assumption that could bear on it."""
         facts = relevant(line.in_force, line.statement, widely=True)
+        facts += _counts(line.sizes, line.statement, *facts)
         with located(line.place):
             claim = _claim(line, line.statement, facts)
             # A counterexample in plain numbers is easier to check than one built on an example.
@@ -96,17 +98,25 @@ class Judging:
     def _accept(self, line: Line, facts: Terms, lemmas: list[Lemma], trust: Status) -> Outcome:
         """A hypothesis, a theorem or an earlier result: as sure as what it names."""
         needs = [need for lemma in lemmas for need in lemma.conditions]
-        if line.role is Role.EARLIER:
-            shown = [fact for lemma in lemmas[1:] for fact in _statements(lemma.statement)]
-            needs += [premise for premise in lemmas[0].premises if premise not in shown]
-            trust = weakest([trust, _in_doubt(self.strength(line.using[0].line))])
-        elif not line.hypothesis:
-            needs += conditions(expander(facts)(line.statement))
-        return Outcome(trust, facts, self._open(needs, _claim(line, line.statement, facts)))
+        claim = _claim(line, line.statement, facts)
+        fresh = not line.hypothesis and not _repeats(line, facts)
+        needs += conditions(claim.expanded.goal) if fresh else ()
+        if line.role is not Role.EARLIER:
+            return Outcome(trust, facts, self._open(needs, claim))
+        shown = list(conjuncts(*[lemma.statement for lemma in lemmas[1:]]))
+        needs += [premise for premise in lemmas[0].premises if premise not in shown]
+        still_open = self._open(needs, claim)
+        trust = weakest([trust, _in_doubt(self.strength(line.using[0].line))])
+        if trust in _ESTABLISHED and fresh:
+            # What is assumed may now contradict itself, as x ≠ 0 does at x = 0.
+            here = replace(claim, facts=facts + still_open, lemmas=(line.statement,))
+            trust = Status.UNKNOWN if self._judge(here).status is Status.UNKNOWN else trust
+        return Outcome(trust, facts, still_open)
 
     def _deduce(self, line: Line, facts: Terms, lemmas: dict[Lemma, Status]) -> Outcome:
         claim = _claim(line, line.statement, facts)
-        carried: list[Term] = []
+        carried = [need for one in _theorems(line, facts) for need in self.outcome(one).conditions]
+        carried += _counts(size_symbols(*[x.statement for x in lemmas]), line.statement, *facts)
         for lemma in lemmas:
             if unmet := self._open(lemma.premises, claim):
                 premise = build.all_of(*unmet, *lemma.conditions)
@@ -114,18 +124,21 @@ class Judging:
             else:
                 statement = lemma.statement
                 carried += self._open(lemma.conditions, claim)
-            if statement not in facts:
-                claim = replace(claim, lemmas=(*claim.lemmas, statement))
+            added = () if statement in facts else (statement,)
+            claim = replace(claim, facts=_distinct(facts, carried), lemmas=claim.lemmas + added)
         claim = replace(claim, facts=_distinct(facts, carried))
         verdict = self._judge(claim)
         if verdict.status is not Status.PROVED:
             everything = relevant(line.in_force, line.statement, *facts, widely=True)
-            wider = _claim(line, line.statement, _distinct(everything, carried), claim.lemmas)
+            more = [*carried, *_counts(line.sizes, line.statement, *everything)]
+            wider = _claim(line, line.statement, _distinct(everything, more), claim.lemmas)
             second = self._judge(wider)
             if verdict.status is not Status.TESTED or second.status is Status.PROVED:
-                facts, claim, verdict = everything, wider, second
-        own = self._open(verdict.proof.conditions, claim) if verdict.proof else ()
-        trust = weakest([verdict.status, *lemmas.values()])
+                facts, carried, claim, verdict = everything, more, wider, second
+        needs = conditions(claim.expanded.goal) if verdict.status is Status.TESTED else ()
+        own = self._open(verdict.proof.conditions if verdict.proof else needs, claim)
+        cited = [self.outcome(source).trust for source in _theorems(line, facts)]
+        trust = weakest([verdict.status, *lemmas.values(), *cited])
         return Outcome(trust, facts, _distinct(carried, own), verdict)
 
     def _open(self, needs: Iterable[Term], claim: Claim) -> Terms:
@@ -135,7 +148,9 @@ class Judging:
         for need in pending:
             if need in known:
                 continue
-            if proof := self._judge(replace(claim, goal=need)).proof:
+            whole = claim.expanded
+            counts = _counts(size_symbols(whole.goal), need, *whole.facts)
+            if proof := self._judge(replace(claim, goal=need, facts=claim.facts + counts)).proof:
                 pending += [further for further in proof.conditions if further not in pending]
             if not proof or need in proof.conditions:
                 still_open.append(need)
@@ -160,13 +175,27 @@ def _claim(line: Line, goal: Term, facts: Terms, lemmas: Terms = ()) -> Claim:
     return Claim(goal, facts, lemmas, tuple(example))
 
 
+def _repeats(line: Line, facts: Terms) -> bool:
+    """Whether this is an earlier result just as it was judged, with nothing more assumed."""
+    source = line.using[0] if line.role is Role.EARLIER else None
+    return source is not None and not source.values and source.line.in_force.keys() >= set(facts)
+
+
+def _theorems(line: Line, facts: Terms) -> list[Line]:
+    """The lines behind those facts that a theorem put in force."""
+    sources = dict.fromkeys(line.in_force[fact] for fact in facts)
+    return [source for source in sources if source.role is Role.THEOREM]
+
+
+def _counts(sizes: Iterable[Term], *terms: Term) -> Terms:
+    """That the sizes in these terms are natural numbers, where no shape in them says so."""
+    bare = {symbol for term in terms for symbol in term.free}.difference(size_symbols(*terms))
+    return tuple(build.has(size, "natural") for size in sizes if size in bare)
+
+
 def _in_doubt(status: Status) -> Status:
     """What follows from a false statement may still be true."""
     return Status.UNKNOWN if status is Status.REFUTED else status
-
-
-def _statements(term: Term) -> Terms:
-    return term.args if term.op is Op.AND else (term,)
 
 
 def _distinct(*groups: Iterable[Term]) -> Terms:

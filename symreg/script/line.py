@@ -23,7 +23,9 @@ class Line:
     place: Place
     context: tuple[Line, ...]  # the hypotheses in force where it stands
     using: tuple[Fact, ...] = ()
+    sizes: tuple[Term, ...] = ()  # the symbols declared as sizes so far
     source: str = ""
+    premises: tuple[Term, ...] = ()  # of a theorem
     hypothesis: bool = False  # it is in force for the lines after it
     supposed: bool = False  # a local assumption, which is stated with each step under it
     examples: list[Term] = field(default_factory=list)  # definitions under which it holds

@@ -1,11 +1,13 @@
-"""Answers that a script asks for instead of stating them. The judge checks each one afterwards."""
+"""Answers that a script asks for instead of stating them. What is deduced is judged afterwards."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from symreg.errors import InputError
 from symreg.prove import propose
-from symreg.script.expression import Expr, Statement
+from symreg.prove.theorems import Theorem
+from symreg.script.expression import Expr, Operand, Statement, written
 from symreg.script.line import Line
+from symreg.script.notation import equal
 from symreg.script.support import relevant
 from symreg.terms import Op, Term, build
 from symreg.terms.claim import expander
@@ -61,3 +63,24 @@ def _keeping_names(facts: Sequence[Term], variables: set[Term]) -> list[Term]:
         return fact.op is Op.DEFINE and not head.args and variables.isdisjoint(expand(head).free)
 
     return [fact for fact in facts if not names_a_constant(fact)]
+
+
+def tidied(question: Operand, answer: Expr, tidy: Operand) -> Statement:
+    """The chain through the engine's answer, unless that only reorders `tidy` or is far longer."""
+    if tidy is None:
+        return equal(question, answer)
+    length = answer.term.size / written(tidy).term.size
+    return equal(question, tidy) if length == 1 or length > 1.5 else equal(question, answer, tidy)
+
+
+def stated(
+    theorem: Theorem, arguments: list[Term], expand: Callable[[Term], Term]
+) -> tuple[tuple[Term, ...], Term]:
+    """Its premises and conclusion, written out wherever a definition hides a variable or a kink."""
+    premises, conclusion = theorem.state(*arguments)
+    in_full, concluded = theorem.state(*map(expand, arguments))
+    short = {expand(premise): premise for premise in premises}
+    return (
+        tuple(short.get(premise, premise) for premise in in_full),
+        conclusion if expand(conclusion) is concluded else concluded,
+    )

@@ -111,7 +111,7 @@ class _Recorder:
         line = conclusion.line
         outcome = self._judging.outcome(line)
         under = self._judging.under(line)
-        assumed = [fact for fact in outcome.facts if fact.op is not Op.DEFINE]
+        assumed = [f for f in outcome.facts if f.op is not Op.DEFINE or line.in_force[f].supposed]
         return Result(
             key=conclusion.key,
             title=conclusion.title,

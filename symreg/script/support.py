@@ -4,16 +4,18 @@ A line holds under its facts and conditions. When another line names it, none of
 each is in force there too, or it becomes a premise or a condition of the lemma.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from symreg.errors import InputError
+from symreg.script.guards import random_names, refuse_if_changed
 from symreg.script.line import Fact, Line
 from symreg.terms import Op, Term, build
 from symreg.terms.claim import expander, instance
+from symreg.terms.conditions import conditions as defined_where
+from symreg.terms.conditions import smoothness
 from symreg.terms.names import Name, name_of, names
-from symreg.terms.term import SCOPE
-from symreg.terms.walk import conjuncts, contains, resize, size_symbols, substitute, subterms
+from symreg.terms.walk import conjuncts, contains, resize, size_symbols, substitute
 
 Terms = tuple[Term, ...]
 
@@ -33,8 +35,11 @@ def relevant(facts: Mapping[Term, Line], *terms: Term, widely: bool = False) -> 
     bears on an equation in w and α, but that equation does not bear on a claim about α.
     """
     age = dict.fromkeys(map(name_of, size_symbols(*facts)), -1)
+    if widely:  # a size that is spoken of as a number, as in m ≥ n, is a name like any other
+        numeric = [term for term in conjuncts(*terms, *facts) if not size_symbols(term)]
+        age.update({name: 0 for term in numeric for name in names(term) if name in age})
     expand = expander(facts)
-    about = {}
+    about, random = {}, set[Name]()
     for number, (fact, line) in enumerate(facts.items()):
         if fact.op is Op.DEFINE:
             about[fact] = {name_of(fact.args[0])}
@@ -45,6 +50,9 @@ def relevant(facts: Mapping[Term, Line], *terms: Term, widely: bool = False) -> 
         about[fact] = {name for name in ages if ages[name] >= oldest}
         if not widely and (solved := about[fact] & line.fixes):
             about[fact] = solved
+        # Leaving out any other fact only makes a claim stronger. This changes what it says.
+        about[fact] |= (made_random := random_names([expand(fact)]) - random)
+        random |= made_random
     chosen = set(terms)
     reached = set[Name]().union(*map(names, terms))
     while more := [fact for fact in about if fact not in chosen and about[fact] & reached]:
@@ -96,7 +104,7 @@ def transfer(fact: Fact, facts: Terms, conditions: Terms, here: Collection[Term]
     functions = [build.define(head, values.pop(head)) for head in list(values) if head.args]
     write_out = expander([*lapsed, *functions])
     whole = expander(definitions)(build.all_of(fact.line.statement, *facts, *conditions))
-    _refuse_if_changed(fact, whole, here)
+    refuse_if_changed(fact, whole, here)
 
     sizes = {old: values.pop(old) for old in size_symbols(whole) if old in values}
 
@@ -113,6 +121,8 @@ def transfer(fact: Fact, facts: Terms, conditions: Terms, here: Collection[Term]
     rests_on = [moved_here(f) if f.op is not Op.DEFINE else f for f in facts if f not in lapsed]
     rests_on += [build.has(new, "natural") for new in sizes.values()]
     needs = list(map(moved_here, conditions))
+    later = [f for f in here if f.op is Op.DEFINE and f not in fact.line.in_force]
+    rests_on += _smooth(fact.line, whole, [*functions, *later], here)
     domain: list[Term] = []
     if instances:
         match statement := instance(statement, *instances):
@@ -131,6 +141,21 @@ def transfer(fact: Fact, facts: Terms, conditions: Terms, here: Collection[Term]
     )
 
 
+def _smooth(
+    line: Line, whole: Term, meanings: list[Term], here: Collection[Term]
+) -> Iterator[Term]:
+    """What calculus took for granted of the unspecified functions that now have these meanings."""
+    for head, body in (definition.args for definition in meanings):
+        if head.op is not Op.APPLY or name_of(head) not in names(whole):
+            continue
+        used = build.all_of(whole, *[earlier.statement for earlier in ancestry(line)])
+        if contains(used, Op.DERIVATIVE, Op.LIMIT, Op.ORDER, Op.INTEGRAL):
+            body = expander(here)(body)
+            for x in head.args:
+                for need in (*defined_where(body), *smoothness(body, x)):
+                    yield build.for_all(x, need) if x in need.free else need
+
+
 def _lapsed(definitions: list[Term], moved: set[Name], here: Collection[Term]) -> list[Term]:
     """The definitions that no longer say what they said, and so must be written out."""
     changed = set(moved)
@@ -144,41 +169,3 @@ def _lapsed(definitions: list[Term], moved: set[Name], here: Collection[Term]) -
         if name_of(definition.args[0]) in moved:
             raise InputError(f"{definition.args[0].data} is defined, so it takes no other value")
     return lapsed
-
-
-def _refuse_if_changed(fact: Fact, whole: Term, here: Collection[Term]) -> None:
-    """Refuse a lemma that took a name for constant which now varies, or is now random."""
-    before = fact.line.in_force
-    expand = expander(here)
-    now = {
-        name_of(old): (new, expand(new).free.difference(old.args or new.free))
-        for old, new in fact.values.items()
-    }
-    for definition in (f for f in here if f.op is Op.DEFINE and f not in before):
-        head = definition.args[0]
-        now.setdefault(name_of(head), (head, expand(head).free - set(head.args)))
-    fixed = {part.args[0] for part in subterms(whole) if part.op is Op.ORDER}
-    if clash := (fixed & {*fact.values}) or (fixed | {*size_symbols(whole)}) & {*fact.general}:
-        raise InputError(f"{min(s.data for s in clash)} cannot be varied in this fact")
-    for name, (value, hidden) in now.items():
-        scopes = [p for p in subterms(whole) if p.op in SCOPE and p.args[0] in hidden]
-        captured = any(name in names(p.args[1]) and name != name_of(p.args[0]) for p in scopes)
-        if captured or (name in names(whole) and fixed & expand(value).free):
-            raise InputError(f"the step on line {fact.line.place.line} took {name[1]} as constant")
-    if contains(whole, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
-        random = _random(here)
-        became = random | {
-            name for name, (value, _) in now.items() if names(expand(value)) & random
-        }
-        if clash_names := (became - _random(before)) & names(whole):
-            _, letter = min(clash_names)
-            raise InputError(f"the step on line {fact.line.place.line} took {letter} as not random")
-
-
-def _random(facts: Iterable[Term]) -> set[Name]:
-    return {
-        name_of(subject)
-        for fact in subterms(*facts)
-        if fact.op in (Op.DISTRIBUTED, Op.INDEPENDENT) or (fact.op, fact.data) == (Op.IS, "random")
-        for subject in (fact.args if fact.op is Op.INDEPENDENT else fact.args[:1])
-    }

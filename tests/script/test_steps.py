@@ -232,7 +232,8 @@ def test_the_premises_of_a_theorem_are_judged(d):
     d.cite("spectral theorem", A, Q, L)
     d.result("symmetric", d.step(A == A.T, ""))
     record = d.run()
-    assert (record.steps[0].status, record["symmetric"].status) == ("refuted", "unknown")
+    assert [step.status for step in record.steps] == ["refuted", "given", "unknown"]
+    assert record["symmetric"].status == "unknown"
 
 
 def test_a_theorem_cannot_claim_an_old_symbol_as_its_witness(d):

@@ -1,0 +1,96 @@
+"""Refusing lines that the engine would read otherwise than their author does."""
+
+from collections.abc import Collection, Iterable
+
+from symreg.errors import InputError
+from symreg.script.expression import Expr
+from symreg.script.line import Fact
+from symreg.terms import Op, Term
+from symreg.terms.claim import expander
+from symreg.terms.names import Name, name_of, names
+from symreg.terms.term import SCOPE
+from symreg.terms.walk import conjuncts, contains, size_symbols, subterms
+
+_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+
+
+def refuse_clashes(statement: Term, in_force: Collection[Term], sizes: Collection[Term]) -> None:
+    """A name has one shape and at most one definition, and a size has none."""
+    defined = {name_of(fact.args[0]) for fact in in_force if fact.op is Op.DEFINE}
+    for head in (fact.args[0] for fact in conjuncts(statement) if fact.op is Op.DEFINE):
+        if name_of(head) in defined:
+            raise InputError(f"{head.data} is defined already")
+        if head in sizes:
+            raise InputError(f"{head.data} is a size: write assume({head.data} == ...)")
+    seen = {symbol.data: symbol for fact in in_force for symbol in fact.free}
+    for symbol in statement.free:
+        if seen.setdefault(symbol.data, symbol) is not symbol:
+            raise InputError(f"{symbol.data} has two shapes here; give one of them another name")
+
+
+def refuse_hidden_dependence(statement: Term, in_force: Collection[Term]) -> None:
+    """After assume(y == x**2), y is still a constant to d/dx and to an expectation over x."""
+    for fact in in_force:
+        if (fact.op, fact.data) != (Op.RELATION, "=") or fact.args[0].op is not Op.SYMBOL:
+            continue
+        expand, random = expander(in_force), random_names(in_force)
+        symbol, value = expand(fact).args
+        if symbol.op is not Op.SYMBOL or symbol in value.free:
+            continue
+        chance = name_of(symbol) not in random and not contains(value, *_MOMENTS)
+        for part in subterms(expand(statement)):
+            varied = part.op in (Op.DERIVATIVE, Op.INTEGRAL) and part.args[0] in value.free
+            averaged = part.op in _MOMENTS and chance and names(value) & random
+            if (varied and symbol in part.args[1].free) or (averaged and symbol in part.free):
+                raise InputError(
+                    f"{Expr(symbol)} counts as constant in this step, though it is assumed to "
+                    f"equal {Expr(value)}: write define(...) for that assumption"
+                )
+
+
+def refuse_if_changed(fact: Fact, whole: Term, here: Collection[Term]) -> None:
+    """Refuse a lemma that took a name for constant which now varies, or is now random."""
+    before = fact.line.in_force
+    expand = expander(here)
+    now = {
+        name_of(old): (new, expand(new).free.difference(old.args or new.free))
+        for old, new in fact.values.items()
+    }
+    for definition in (f for f in here if f.op is Op.DEFINE and f not in before):
+        head = definition.args[0]
+        now.setdefault(name_of(head), (head, expand(head).free - set(head.args)))
+    fixed = {part.args[0] for part in subterms(whole) if part.op is Op.ORDER}
+    if clash := (fixed & {*fact.values}) or (fixed | {*size_symbols(whole)}) & {*fact.general}:
+        raise InputError(f"{min(s.data for s in clash)} cannot be varied in this fact")
+    for name, (value, hidden) in now.items():
+        scopes = [p for p in subterms(whole) if p.op in SCOPE and p.args[0] in hidden]
+        captured = any(name in names(p.args[1]) and name != name_of(p.args[0]) for p in scopes)
+        if captured or (name in names(whole) and fixed & expand(value).free):
+            raise InputError(f"the step on line {fact.line.place.line} took {name[1]} as constant")
+    if contains(whole, *_MOMENTS):
+        random = random_names(here)
+        became = random | {
+            name for name, (value, _) in now.items() if names(expand(value)) & random
+        }
+        if clash_names := (became - random_names(before)) & names(whole):
+            _, letter = min(clash_names)
+            raise InputError(f"the step on line {fact.line.place.line} took {letter} as not random")
+
+
+def random_names(facts: Iterable[Term]) -> set[Name]:
+    """The names that these facts make random."""
+    return {
+        name
+        for fact in subterms(*facts)
+        if fact.op in (Op.DISTRIBUTED, Op.INDEPENDENT) or (fact.op, fact.data) == (Op.IS, "random")
+        for subject in (fact.args if fact.op is Op.INDEPENDENT else fact.args[:1])
+        for name in _subjects(subject)
+    }
+
+
+def _subjects(term: Term) -> set[Name]:
+    """The names in a term, without its indices and sizes."""
+    if term.op in (Op.SYMBOL, Op.MEMBER):
+        return {name_of(term)}
+    indexed = term.op in (Op.ENTRY, Op.ROW, Op.COLUMN)
+    return set().union(*map(_subjects, term.args[:1] if indexed else term.args))

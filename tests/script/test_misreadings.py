@@ -1,0 +1,163 @@
+"""Ways in which a script could say one thing to its author and another to the engine."""
+
+import pytest
+
+from symreg.errors import InputError
+from symreg.script import (
+    Derivation,
+    E,
+    Limit,
+    Var,
+    diff,
+    distributed,
+    exp,
+    identity,
+    independent,
+    let,
+    sign,
+    sqrt,
+    trace,
+)
+from symreg.show import text
+
+
+def last(d):
+    step = d.run().steps[-1]
+    return step.status, [text(condition) for condition in step.conditions]
+
+
+@pytest.mark.parametrize("law", [independent, lambda x, y: distributed(x, "normal", y, 1)])
+def test_a_name_is_random_even_if_it_was_mentioned_before(d, law):
+    x, y = d.scalars("x y")
+    d.assume(E(x) == 0)
+    d.assume(law(x, y))
+    d.step(E(x * x) == 0, "")
+    assert last(d)[0] == "refuted"
+
+
+@pytest.mark.parametrize("claim", [lambda x, y: diff(y, x) == 0, lambda x, y: Var(y) == 0])
+def test_an_assumed_equation_does_not_pass_for_a_definition(d, claim):
+    x, y = d.scalars("x y")
+    d.assume([x.is_("random"), y == x**2])
+    with pytest.raises(InputError, match="y counts as constant"):
+        d.step(claim(x, y), "")
+
+
+def test_a_name_has_one_shape(d):
+    m, n = d.scalars("m n")
+    d.assume(d.matrix("A", n, n).is_("symmetric"))
+    with pytest.raises(InputError, match="A has two shapes"):
+        d.step(d.matrix("A", m, m).is_("symmetric"), "")
+
+
+def test_a_size_cannot_be_defined(d):
+    n = d.scalar("n")
+    d.vector("u", n)
+    with pytest.raises(InputError, match="n is a size"):
+        d.define(n, 2)
+
+
+def test_a_declared_size_is_natural_where_no_shape_says_so(d):
+    n = d.scalar("n")
+    d.vector("u", n)
+    d.step(abs(n) == n, "")
+    assert last(d) == ("proved", ["n ∈ ℕ"])
+
+
+def test_what_holds_of_a_size_does_not_hold_of_any_number(d):
+    n, x = d.scalars("n x")
+    counted = d.step((n == trace(identity(n))) & (trace(identity(n)) >= 1), "")
+    d.step(x >= 1, "", d.step(n >= 1, "", counted).at({n: x}))
+    assert last(d) == ("proved", ["x ∈ ℕ"])
+
+
+def test_a_fact_about_a_matrix_bears_on_its_sizes(d):
+    m, n = d.scalars("m n")
+    d.assume(d.matrix("X", m, n).is_("full column rank"))
+    d.step(m >= n, "")
+    d.pitfall("It is true", m >= n, "")
+    record = d.run()
+    assert "refuted" not in (record.status, record.pitfalls[0].status)
+
+
+def test_a_result_states_a_supposed_definition(d):
+    x, f = d.scalar("x"), d.function("f")
+    with d.suppose(let(f(x), x**2)):
+        d.result("even", d.step(f(x) == f(-x), ""))
+    assert repr(d.run()["even"]) == "<proved: f(x) = f(−x) if f(x) = x²>"
+
+
+@pytest.fixture
+def other():
+    other = Derivation()
+    x, f = other.scalar("x"), other.function("f")
+    other.result("square", other.step(x**2 >= 0, ""))
+    other.result("one", other.then(other.step(sign(x) ** 2 == x / x, ""), 1, ""))
+    other.result("continuous", other.step(Limit(f(x), x, 0, "+") == f(0), ""))
+    with other.suppose(x > 0):
+        other.result("plain", other.step(abs(x) == x, ""))
+    return other
+
+
+def test_a_used_result_says_where_its_new_values_are_defined(d, other):
+    x, y = d.scalars("x y")
+    d.use(other, "square", at={x: sqrt(y)})
+    assert last(d) == ("proved", ["y ≥ 0"])
+
+
+def test_a_used_result_is_not_proved_where_it_cannot_apply(d, other):
+    x = d.scalar("x")
+    d.use(other, "one", at={x: 0})
+    d.assume(x < 0)
+    d.use(other, "plain")
+    assert [step.status for step in d.run().steps if step.role == "earlier"] == ["unknown"] * 2
+
+
+@pytest.mark.parametrize(("function", "status"), [(exp, "proved"), (sign, "unknown")])
+def test_only_a_smooth_function_stands_for_an_unspecified_one(d, other, function, status):
+    x, f = d.scalar("x"), d.function("f")
+    d.use(other, "continuous", at={f(x): function(x)})
+    assert last(d)[0] == status
+
+
+def test_a_function_that_was_smooth_cannot_be_defined_with_a_jump(d):
+    x, f = d.scalar("x"), d.function("f")
+    continuous = d.step(Limit(f(x), x, 0, "+") == f(0), "")
+    d.define(f(x), sign(x))
+    d.step(Limit(f(x), x, 0, "+") == 0, "", continuous)
+    assert last(d)[0] == "refuted"
+
+
+def test_a_theorem_sees_a_variable_behind_a_definition(d):
+    x, y = d.scalars("x y")
+    d.define(y, x**2)
+    d.result("level", d.cite("first-order condition", y, x, 3))
+    assert d.run()["level"].status == "unknown"
+    assert repr(d.cite("Taylor's theorem", y, x, 0)) == "x² = 0² + O(x)"
+
+
+def test_a_theorem_sees_a_jump_behind_a_definition(d):
+    x, f = d.scalar("x"), d.function("f")
+    d.define(f(x), sign(x))
+    d.result("near", d.cite("Taylor's theorem", f(x), x, 0))
+    assert d.run()["near"].status == "unknown"
+
+
+def test_a_theorem_is_not_carried_without_its_premises(d):
+    other = Derivation()
+    n = other.scalar("n")
+    A, Q, L = (other.matrix(name, n, n) for name in "AQL")
+    other.assume(A.is_("symmetric"))
+    other.cite("spectral theorem", A, Q, L)
+    other.result("trace", other.step(trace(A) == trace(L), ""))
+    d.use(other, "trace", carry=False)
+    assert last(d)[0] == "unknown"
+
+
+def test_a_theorem_that_is_assumed_stays_among_the_conditions(d):
+    x = d.scalar("x")
+    d.assume(x > 1, theorem="a theorem of one's own")
+    d.result("positive", d.step(x > 0, ""))
+    record = d.run()
+    assert record.steps[0].role == "theorem"
+    assert repr(record["positive"]) == "<proved: x > 0 if x > 1>"

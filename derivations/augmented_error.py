@@ -29,8 +29,7 @@ from symreg.script import (
     norm,
     oo,
 )
-from symreg.solvers.least_squares import augmented
-from symreg.solvers.model_selection import left_out_residuals
+from symreg.solvers.least_squares import augmented, left_out_residuals
 from symreg.solvers.problems import design
 
 d = Derivation()
@@ -55,7 +54,7 @@ d.say(
     $1/N$ lets the penalty fade as data accumulate. Weight decay takes $\Omega = w^\top w$."""
 )
 d.assume(lam > 0, "The penalty is switched on, and $Z$ may be any matrix.")
-d.settings({lam: 0.1}, subject_to=[lam <= 1e12])
+d.settings({lam: 0.1}, subject_to=[lam >= 1e-12, lam <= 1e12])
 d.define(E_in(w), 1 / N * norm(Z * w - y) ** 2, "The mean squared error.")
 d.define(E_aug(w), E_in(w) + lam / N * w.T * w, "The error plus the penalty.")
 slope = d.work_out(
@@ -102,13 +101,11 @@ with d.suppose():
         "budget_slope",
         d.step(diff(C, lam) == -2 * w_reg.T * A.inv() * w_reg, "Then use the chain rule."),
         "The budget falls as the penalty grows",
-        r"""The slope is negative unless the weights are zero, as the next steps show. So $\lambda$
+        r"""The slope is negative unless the weights are zero, as the next step shows. So $\lambda$
         and $C$ match one to one: more penalty means a smaller set $\mathcal{H}(C)$.""",
     )
-    with d.suppose(v != 0):
-        positive = d.step(v.T * A.inv() * v > 0, "The inverse is positive definite too.", definite)
     with d.suppose(w_reg != 0):
-        d.step(diff(C, lam) < 0, "Apply that to the weights.", [falls, positive.at({v: w_reg})])
+        d.step(diff(C, lam) < 0, "The inverse is positive definite too.", [falls, definite])
     d.step(Limit(C, lam, oo) == 0, "A heavy penalty leaves nothing to spend.")
     with d.suppose(Z.is_("full column rank")):
         d.step(

@@ -99,10 +99,10 @@ with d.suppose(k >= 2):
     )
     apart = d.step(
         chain(0, "<=", E((error[1] - error[2]) ** 2), "=", 2 * v - 2 * c),
-        "The same holds for the squared difference of two errors.",
+        "The squared difference of two errors is not negative either.",
     )
     d.step(mse.rhs <= v, r"So $c \le v$, and the average is never worse than one model.", apart)
-d.settings({k: 10, v: 1, c: 0.3}, subject_to=[v >= 0, c <= v, bound])
+d.settings({k: 10, v: 1, c: 0.3}, subject_to=[v >= 0, v <= 1e12, c <= v, bound])
 
 LARGEST_SIMULATED = 1000
 

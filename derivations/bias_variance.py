@@ -137,9 +137,13 @@ with d.section("A constant"):
     d.define(y1, f(x1), "The first label has no noise.")
     d.define(y2, f(x2), "Nor has the second.")
     d.define(b, level.rhs, "So the level is random.")
-    d.work_out(E(b), "The wave is as much below zero as above, and so is the level.")
-    d.define(bias, averaged(f(x) ** 2), "The average fit is the horizontal axis.")
-    missed = d.work_out(bias, "It misses the whole wave.")
+    centred = d.work_out(E(b), "The wave is as much below zero as above, and so is the level.")
+    d.define(bias, averaged((E(b) - f(x)) ** 2), "The bias is the error of that average.")
+    missed = d.step(
+        equal(bias, averaged(f(x) ** 2), half),
+        "The average fit is the horizontal axis, which misses the whole wave.",
+        centred,
+    )
     d.define(variance, Var(b), "With no slope, only the level varies.")
     halved = d.step(
         equal(variance, (Var(y1) + Var(y2)) / 4, frac(1, 4)),

@@ -24,7 +24,7 @@ from symreg.script import (
     half,
     norm,
 )
-from symreg.solvers.logistic import logistic, logistics
+from symreg.solvers.losses import logistic, logistics
 from symreg.solvers.slopes import first_differences, restricted, slopes_along, steepest_way_down
 
 d = Derivation()

@@ -79,7 +79,7 @@ with d.section("Dropout in linear regression"):
     d.pitfall(
         "Replacing the mask by its mean",
         loss.lhs == norm(y - p * X * w) ** 2,
-        "That gives the mean prediction, and loses its variance. The variance is the regulariser.",
+        "That gives the mean prediction, and loses its variance. The variance is the regularizer.",
     )
     d.step(
         loss.rhs.subs({w: v / p})

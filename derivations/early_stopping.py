@@ -1,6 +1,6 @@
 r"""Early stopping is weight decay in disguise
 
-Stopping gradient descent before it converges is the cheapest regulariser there is, and it adds no
+Stopping gradient descent before it converges is the cheapest regularizer there is, and it adds no
 penalty to the loss. Why should it work? Starting from zero, descent learns the steep directions of
 the loss quickly and the flat ones slowly. Stop early and the flat ones are still near zero, which
 is just what weight decay does. We now make that comparison exact.
@@ -43,7 +43,7 @@ n, t, i, alpha = d.scalars("n t i alpha")
 w, w_star, w_tilde = d.vector("w", n), d.vector("w^*", n), d.vector(r"\tilde{w}", n)
 H, Q, Lambda = d.matrix("H", n, n), d.matrix("Q", n, n), d.matrix("Lambda", n, n)
 J, J_hat = d.function("J"), d.function(r"\hat{J}")
-path = d.family("w^{(#)}", "the weights after $i$ steps", rows=n)
+path = d.family("w^{(#)}", "the weights after $t$ steps", rows=n, index="t")
 eps = d.scalar("epsilon", "the learning rate")
 lam = d.scalar("lambda", "any one eigenvalue of $H$")
 tau = d.scalar("tau", "the number of steps that matches weight decay")
@@ -67,7 +67,7 @@ ridge = d.result(
 with d.section("Where gradient descent has got to"):
     gradient = d.use("quadratic_approximation", "gradient", "We descend the same bowl.")
     d.pitfall(
-        "A lost transpose",
+        "A column where a row is needed",
         lambda: J_hat(w) == J(w_star) + half * (w - w_star) * H * (w - w_star),
         r"A column cannot multiply a matrix from the left. The first factor is $(w - w^*)^\top$.",
         printed=r"\hat{J}(w) = J(w^*) + \frac{1}{2} (w - w^*) H (w - w^*)",
@@ -140,7 +140,9 @@ d.assume(
     [eps > 0, lam > 0],
     "Follow one curved direction. In a flat one, both methods leave the component at zero.",
 )
-d.settings({eps: 0.1, lam: 1, alpha: 0.1, t: 100}, subject_to=[converges, between(t, 0)])
+d.settings(
+    {eps: 0.1, lam: 1, alpha: 0.1, t: 100}, subject_to=[converges, between(t, 0), alpha <= 1e12]
+)
 d.assume(eps * lam < 1, "The steps are short enough not to overshoot.")
 same = (1 - eps * lam) ** tau == alpha / (lam + alpha)
 d.say(r"We want both to hold back the same share, so we take the logarithm of each share.")

@@ -39,7 +39,7 @@ I = identity(n)
 
 d.section("Turning to the axes of the bowl")
 start = d.use("quadratic_approximation", "weights", "Start from the penalised minimum.")
-d.settings({alpha: 0.1})
+d.settings({alpha: 0.1}, subject_to=[alpha <= 1e12])
 d.cite("spectral theorem", H, Q, Lambda, reason="A symmetric matrix has orthonormal eigenvectors.")
 signs = d.step(Lambda.is_("positive semidefinite"), "No eigenvalue is negative, as $H$ has none.")
 substituted = start.rhs.subs({H: Q * Lambda * Q.T})

@@ -80,7 +80,7 @@ ridge = d.use(
     "ridge",
     "weights",
     "Ridge regression has told us where such a cost is lowest.",
-    at={d.scalar("m"): N, d.scalar("alpha"): N * sigma**2},
+    at={N: N, d.scalar("alpha"): N * sigma**2},  # naming N has ridge's own J written out
 )
 weights = d.result(
     "weights",
@@ -92,9 +92,8 @@ weights = d.result(
 
 d.section("Changes that alter the label")
 d.say(
-    """Shifting, rotating or rescaling an image, or changing the speed of a recording, makes new
-    examples in the same way. It is easiest in classification, where many changes leave the class
-    alone. But each one tells the model that the label stays the same, and it will believe us."""
+    """Noise is only one kind of change. Any changed copy that keeps its label, such as a shifted or
+    a mirrored image, tells the model that the change does not matter, and it will believe us."""
 )
 T = d.matrix("T", n, n, "a change of the inputs, such as a shift or a mirror")
 w_star = d.vector("w^*", n, "the weights of the true rule")
@@ -115,8 +114,8 @@ with d.suppose(y == X * w_star):
     d.pitfall(
         "Any change makes a valid example",
         J(w_star) == 0,
-        """A mirror turns a b into a d, and half a turn makes a 6 a 9. Both are harmless for
-        photographs of cats, and for reading they put wrong labels into the training set.""",
+        """A change that alters the true label, as a mirror does to the letter b, puts wrong labels
+        into the training set. The rule that we hope to learn then no longer fits it.""",
         on=[let(T, -I)],
     )
 with d.suppose(X * T == -X):
@@ -181,7 +180,7 @@ def against_mirrored_copies(trial: Trial) -> None:
     r"""Left: three weights as the noise grows. Right: the loss of the weights that were best with
     no noise, and of those trained with it. Curves are the derived formulas, and dots come from
     plain least squares on 400 noisy copies of 30 examples.""",
-    "Three weights shrink toward zero as the noise grows, and keep the loss on noisy inputs low.",
+    "Three weights shrink towards zero as the noise grows, and keep the loss on noisy inputs low.",
 )
 def training_on_copies(trial: Trial) -> list[Panel]:
     A = np.sqrt(30) * design(trial.rng, 30, 3, condition=2)

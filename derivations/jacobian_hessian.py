@@ -12,9 +12,9 @@ from functools import partial
 import numpy as np
 
 from symreg.script import Derivation, Sum, Trial, between, diff, equal, grad, half, let, unit
+from symreg.solvers.losses import exponentials
 from symreg.solvers.problems import design
 from symreg.solvers.slopes import first_differences, restricted, second_differences
-from symreg.solvers.smooth import exponentials
 
 d = Derivation()
 m, n, p, i, j, k, s, t, c = d.scalars("m n p i j k s t c")

@@ -29,13 +29,12 @@ from symreg.script import (
     sign,
     unit,
 )
-from symreg.solvers.descent import decayed_minimum
-from symreg.solvers.differences import central_differences
-from symreg.solvers.lasso import separable
-from symreg.solvers.smooth import Exponentials, exponentials
+from symreg.solvers.descent import decayed_minimum, separable
+from symreg.solvers.losses import Exponentials, exponentials
+from symreg.solvers.slopes import central_differences
 
 d = Derivation()
-m, n, i = d.scalars("m n i")
+N, n, i = d.scalars("N n i")
 w = d.vector("w", n, "the weights")
 w_star = d.vector("w^*", n, "the best weights with no penalty")
 H = d.matrix("H", n, n, "the Hessian of the loss at $w^*$")
@@ -48,7 +47,7 @@ u_star = d.scalar("u^*", "its best value $w^*_i$ with no penalty")
 h = d.scalar("h", "its curvature $H_{ii}$")
 
 d.assume(alpha > 0, "The penalty is switched on.")
-d.settings({alpha: 0.5})
+d.settings({alpha: 0.5}, subject_to=[alpha <= 1e12])
 
 with d.section("A pull of constant size"):
     d.assume(abs(w) > 0, "No weight is zero, since $|w_i|$ has a corner there.")
@@ -67,9 +66,9 @@ with d.section("A pull of constant size"):
 
 with d.section("Making the Hessian diagonal"):
     X, y, z = (
-        d.matrix("X", m, n, "the inputs, an example to a row"),
-        d.vector("y", m),
-        d.vector("z", m),
+        d.matrix("X", N, n, "the inputs, an example to a row"),
+        d.vector("y", N),
+        d.vector("z", N),
     )
     Q, Lambda = d.matrix("Q", n, n, "their principal directions"), d.matrix("Lambda", n, n)
     spectral = d.cite(

@@ -34,10 +34,9 @@ from symreg.script import (
     unit,
     zeros,
 )
-from symreg.solvers.descent import decayed_minimum
+from symreg.solvers.descent import decayed_minimum, onto_ball, onto_simplex, projected_gradient
 from symreg.solvers.multipliers import dual_ascent, price_of_budget
 from symreg.solvers.problems import Bowl, bowl, bowls, tilted_bowl
-from symreg.solvers.projected import onto_ball, onto_simplex, projected_gradient
 
 d = Derivation()
 n, p, q, i, j, t = d.scalars("n p q i j t")
@@ -104,23 +103,12 @@ with d.section("The generalised Lagrangian"):
     d.example(g(x), walls)
     d.example(h(x), (x - x_star)[n] * ones(q) - ones(q))
     d.step(minimum(f(x), x, where=feasible) == f(x_star), "This is the value that we are after.")
-    with d.suppose(feasible):
-        floor = d.step(
-            worst >= f(x_star),
-            "A point that costs infinity is never chosen, and every other costs $f(x)$.",
-            inside,
-        )
-    reached = d.step(
-        worst.subs({x: x_star}) == f(x_star),
-        "The solution meets that bound.",
-        inside.at({x: x_star}),
-    )
     minimax = d.result(
         "minimax",
         d.step(
             minimum(worst, x, where=feasible) == f(x_star),
-            "So it is where the worst case is lowest.",
-            [floor.for_all(x), reached],
+            "A point that costs infinity is never chosen, and every other costs $f(x)$.",
+            inside.for_all(x),
         ),
         "The constrained problem as a game",
         r"""The opponent enforces the rules, so we may as well let $x$ be anything:
@@ -219,17 +207,10 @@ with d.suppose(within):
     kept = d.step(worst == J(theta), r"As before, the opponent settles for $\alpha = 0$.")
 with d.suppose(Omega(theta) > k):
     d.step(worst == oo, "Over budget, the fine has no limit.")
-with d.suppose(within):
-    floor = d.step(worst >= J(theta_star), "Within it, nothing costs less than the best.", kept)
-reached = d.step(
-    worst.subs({theta: theta_star}) == J(theta_star),
-    "And the best costs just its loss.",
-    kept.at({theta: theta_star}),
-)
 d.step(
     minimum(worst, theta, where=within) == J(theta_star),
     r"So $\theta^*$ solves $\min_\theta \max_{\alpha \ge 0} L$.",
-    [floor.for_all(theta), reached],
+    kept.for_all(theta),
 )
 
 d.section("The budget as a penalty")

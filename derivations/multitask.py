@@ -2,7 +2,7 @@ r"""Multitask learning
 
 Related tasks can lend each other their data. A network does this by sharing its lower layers among
 the tasks and giving each a head of its own. We take the smallest model of that idea: every task has
-one weight and a noisy estimate of it, and a penalty pulls the weights toward one another.
+one weight and a noisy estimate of it, and a penalty pulls the weights towards one another.
 
 Lecture: deep_learning, part 12
 """
@@ -82,7 +82,7 @@ weights = d.result(
     d.step(argmin(J(w), w) == solved.rhs, "So this is the one minimum.", curved),
     "The tied weights",
     r"""Each weight is a blend of one part its own estimate and $\alpha$ parts the average of all
-    the estimates. This pulls toward the other tasks just as weight decay pulls toward zero.""",
+    the estimates. This pulls towards the other tasks just as weight decay pulls towards zero.""",
 )
 
 d.section("What sharing buys")
@@ -177,7 +177,7 @@ def against_simulation(trial: Trial) -> None:
 
 
 @d.figure(
-    r"""Left: five weights are drawn toward their mean. Right: the share of the variance that is
+    r"""Left: five weights are drawn towards their mean. Right: the share of the variance that is
     left, which levels off at $1 / T$. Curves are the derived formulas; dots are least-squares
     fits and simulations.""",
     "Five weights merge as the tie grows, and variance curves fall from 1 to one over T.",

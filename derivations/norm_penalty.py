@@ -27,11 +27,11 @@ from symreg.script import (
 )
 from symreg.solvers.descent import decayed_minimum, gradient_descent, with_decay
 from symreg.solvers.least_squares import augmented
-from symreg.solvers.logistic import logistics
+from symreg.solvers.losses import logistics
 from symreg.solvers.problems import design
 
 d = Derivation()
-m, n = d.scalars("m n")
+N, n = d.scalars("N n")
 w = d.vector("w", n, "the weights")
 w_star = d.vector("w^*", n, "the best weights with no penalty")
 w_tilde = d.vector(r"\tilde{w}", n, "the best weights with the penalty")
@@ -92,7 +92,7 @@ with d.section("Turning up the penalty"):
 
 with d.section("The price of the penalty"):
     d.assume(alpha > 0, "The penalty is switched on.")
-    d.settings({alpha: 0.5})
+    d.settings({alpha: 0.5}, subject_to=[alpha <= 1e12])
     pull = grad(Omega(w), w, w_tilde)
     with d.suppose(grad(J_tilde(w, alpha), w, w_tilde) == 0, pull != 0):
         balanced = d.step(
@@ -128,14 +128,14 @@ with d.section("The price of the penalty"):
     )
 
 d.section("Leave the intercept alone")
-X = d.matrix("X", m, n, "the inputs, a row for each of $m$ examples")
-y = d.vector("y", m, "the targets")
+X = d.matrix("X", N, n, "the inputs, a row for each of $N$ examples")
+y = d.vector("y", N, "the targets")
 b, b_tilde = d.scalar("b", "the intercept, or bias"), d.scalar(r"\tilde{b}")
 c = d.scalar("c", "a shift of all the targets")
 beta = d.scalar("beta", "the strength of a penalty on the intercept")
 C = d.function("C", "the cost of a linear model")
 B = d.function("B", "the best intercept for given targets")
-shifted = y + c * ones(m)
+shifted = y + c * ones(N)
 d.say(
     """Adding a constant to every target, as in going from Celsius to Kelvin, makes the problem no
     harder. A sensible fit moves its intercept by that constant and changes nothing else."""
@@ -144,7 +144,7 @@ d.assume(beta >= 0, "Give the intercept a penalty of its own, which may be zero.
 d.settings({beta: 10})
 d.define(
     C(w, b, y),
-    norm(X * w + b * ones(m) - y) ** 2 + alpha * Omega(w) + beta * b**2,
+    norm(X * w + b * ones(N) - y) ** 2 + alpha * Omega(w) + beta * b**2,
     "The cost of a linear model is its squared error and both penalties.",
 )
 moved = d.step(
@@ -158,18 +158,18 @@ with d.suppose(beta == 0, C(w_tilde, b_tilde, y) <= C(w, b, y)):
         same weights and its intercept moved by $c$.""",
         [moved, moved.at({w: w_tilde, b: b_tilde})],
     )
-d.assume(X.T * ones(m) == 0, "To measure what a penalty does, centre the features.")
+d.assume(X.T * ones(N) == 0, "To measure what a penalty does, centre the features.")
 d.step(
-    diff(C(w, b, y), b) == 2 * (m + beta) * b - 2 * ones(m).T * y,
+    diff(C(w, b, y), b) == 2 * (N + beta) * b - 2 * ones(N).T * y,
     "The weights then drop out of the derivative by $b$.",
 )
-d.define(B(y), ones(m).T * y / (m + beta), "This is where it vanishes.")
+d.define(B(y), ones(N).T * y / (N + beta), "This is where it vanishes.")
 lowest = d.step(argmin(C(w, b, y), b) == B(y), "The cost is a parabola in $b$, and lowest there.")
 follows = d.result(
     "intercept",
     d.step(
-        B(shifted) - B(y) == m / (m + beta) * c,
-        "Each of the $m$ targets adds $c$ to the sum.",
+        B(shifted) - B(y) == N / (N + beta) * c,
+        "Each of the $N$ targets adds $c$ to the sum.",
         lowest,
     ),
     "A penalised intercept lags behind",
@@ -225,7 +225,7 @@ def against_refits(trial: Trial) -> None:
         for name, penalty in [("free", 0), ("penalised", trial["beta"])]:
             trial.compare(
                 f"{name} intercept, {rows} × {columns}",
-                follows.evaluate(m=rows, beta=penalty, c=shifts),
+                follows.evaluate(N=rows, beta=penalty, c=shifts),
                 intercept_moves(trial, rows, columns, shifts, penalty),
                 condition=rows,
                 scale=shifts.max(),
@@ -248,7 +248,7 @@ def trade_off(trial: Trial) -> list[Panel]:
     shifts = np.linspace(-4, 4, 9)
     lags: list[Line | Points] = []
     for k, penalty in enumerate([0, trial["beta"]]):
-        formula = follows.evaluate(m=10, beta=penalty, c=shifts)
+        formula = follows.evaluate(N=10, beta=penalty, c=shifts)
         lags.append(Line(shifts, formula, rf"$\beta = {penalty:g}$", colour=k))
         lags.append(Points(shifts, intercept_moves(trial, 10, 3, shifts, penalty), colour=k))
     return [

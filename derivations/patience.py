@@ -55,12 +55,14 @@ p = d.scalar("p", "the patience")
 X = d.matrix("X", N, k, "the inputs, a row for each of $N$ examples")
 y = d.vector("y", N, "the training targets")
 w = d.vector("w", k, "the weights")
-path = d.family("w^{(#)}", "the weights after $i$ steps", rows=k)
+path = d.family("w^{(#)}", "the weights after $t$ steps", rows=k, index="t")
 J = d.function("J", "the training loss")
 eps = d.scalar("epsilon", "the learning rate")
 Q = d.matrix("Q", N, N, r"the eigenvectors of $X X^\top$, as columns")
 Lambda = d.matrix("Lambda", N, N, "its eigenvalues, on the diagonal")
-R = d.family("R_{#}", "the share of the targets not fitted after $i$ steps", rows=N, columns=N)
+R = d.family(
+    "R_{#}", "the share of the targets not fitted after $t$ steps", rows=N, columns=N, index="t"
+)
 I = identity(N)
 
 d.section("The procedure")
@@ -85,13 +87,10 @@ d.say(
 )
 
 d.section("The path of least squares")
-spectral = d.cite("spectral theorem", X * X.T, Q, Lambda, reason=r"$X X^\top$ is symmetric.")
+spectral = d.cite("spectral theorem", X * X.T, Q, Lambda, reason="Take its eigenvectors.")
 shrink = I - eps * Lambda
 d.define(R[t], Q * shrink**t * Q.T, "This matrix will describe the whole path.")
 d.assume(between(t, 0), "Take any number of steps.")
-u = d.family("u^{(#)}", rows=N)
-with d.suppose(for_all(t, u[t + 1] == shrink * u[t], between(t, 0))):
-    powers = d.step(u[t] == shrink**t * u[0], "By induction, $t$ equal steps make a $t$-th power.")
 with d.suppose():
     origin = d.assume(path[0] == 0, "Start at the origin.")
     d.define(J(w), half * norm(X * w - y) ** 2, "The loss is half the squared error.")
@@ -112,8 +111,8 @@ with d.suppose():
     )
     unrolled = d.step(
         Q.T * before == shrink**t * Q.T * (y - X * path[0]),
-        "So the residual is a sequence like $u$.",
-        [turned.for_all(t), powers.at({u[t]: Q.T * before})],
+        "By induction, $t$ steps multiply by its $t$-th power.",
+        turned.for_all(t),
     )
     fit = d.result(
         "fit",
@@ -129,9 +128,9 @@ c = d.vector("c", N, "their components along the eigenvectors")
 noise, fresh = d.vector("xi", N, "the training noise"), d.vector(r"\xi'", N, "the validation noise")
 sigma = d.scalar("sigma", "the standard deviation of the noise")
 lam = d.family(r"\lambda_{#}", "one eigenvalue")
-r = d.family("r_{#,#}", "the share of direction $i$ not fitted after $j$ steps")
-B = d.family("B_{#}", "the squared bias after $i$ steps")
-V = d.family("V_{#}", "the variance after $i$ steps")
+r = d.family("r_{#,#}", "the share of direction $i$ not fitted after $t$ steps", index="it")
+B = d.family("B_{#}", "the squared bias after $t$ steps", index="t")
+V = d.family("V_{#}", "the variance after $t$ steps", index="t")
 d.define(lam[i], Lambda[i, i], "Name the eigenvalues.")
 d.define(r[i, t], (1 - eps * lam[i]) ** t, "These are the eigenvalues of $R_t$.")
 d.define(f, Q * c, "Write the true values along the eigenvectors. They need not be linear in $X$.")
@@ -209,30 +208,19 @@ d.settings(
     ],
 )
 a, s = d.scalars("a s")
-with d.suppose(chain(0, "<=", a, "<=", 1)):
-    less = d.step(
-        (a ** (t + 1)) ** 2 * s**2 <= (a**t) ** 2 * s**2,
-        "Powers of a number between 0 and 1 stay there, and fall. Here $s$ is any number.",
-    )
-    more = d.step(
-        sigma**2 * (1 - a ** (t + 1)) ** 2 >= sigma**2 * (1 - a**t) ** 2,
-        "So their distance from 1 grows.",
-    )
 d.step(
     bias.rhs.subs({t: t + 1}) <= bias.rhs,
-    r"Put $a = 1 - \epsilon \lambda_i$ in each term: the bias falls.",
-    less.at({a: 1 - eps * lam[i], s: c[i]}).for_all(i),
+    "Powers of a number between 0 and 1 fall. So every $r_{i,t}$ does, and the bias falls.",
 )
 d.step(
     variance.rhs.subs({t: t + 1}) >= variance.rhs,
-    "And the variance rises.",
-    more.at({a: 1 - eps * lam[i]}).for_all(i),
+    "Their distance from 1 grows, so the variance rises.",
 )
 with d.suppose(sigma > 0):
     d.step(
         argmin(a**2 * s**2 + sigma**2 * (1 - a) ** 2, a) == sigma**2 / (s**2 + sigma**2),
         """Take one direction, with signal $s$, of which the share $a$ is left. Training takes $a$
-        from 1 toward 0, but the best value is above 0, and far above if the signal is weak.""",
+        from 1 towards 0, but the best value is above 0, and far above if the signal is weak.""",
     )
 d.pitfall(
     "More training is always better",

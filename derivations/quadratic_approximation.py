@@ -19,6 +19,7 @@ from symreg.script import (
     Points,
     Trial,
     argmin,
+    chain,
     for_all,
     grad,
     half,
@@ -26,8 +27,9 @@ from symreg.script import (
     identity,
 )
 from symreg.solvers.descent import decayed_minimum
+from symreg.solvers.losses import exponentials
 from symreg.solvers.problems import bowls, plane, tilted_bowl
-from symreg.solvers.smooth import exponentials, order
+from symreg.solvers.slopes import order
 
 d = Derivation()
 n, eps = d.scalars("n epsilon")
@@ -82,10 +84,16 @@ gradient = d.result(
     "The gradient of the model",
     "It is linear in the distance from $w^*$, like the pull of a spring.",
 )
+with d.suppose(gradient.rhs == 0):
+    d.step(
+        chain(J_hat(w), "=", J(w_star), "<=", J_hat(v)),
+        """Where the gradient vanishes the bowl is at its lowest: at $w^*$, and all along any flat
+        direction through it.""",
+    )
 
 d.section("Adding weight decay")
 d.assume(alpha > 0, "The penalty is switched on.")
-d.settings({alpha: 0.1})
+d.settings({alpha: 0.1}, subject_to=[alpha <= 1e12])
 d.define(J_tilde(w), J_hat(w) + alpha / 2 * w.T * w, "A second bowl, centred on the origin.")
 slope = d.work_out(
     grad(J_tilde(w), w), "The two gradients add.", gradient, tidy=alpha * w + gradient.rhs

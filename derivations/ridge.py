@@ -29,9 +29,9 @@ from symreg.solvers.least_squares import augmented, augmented_precisely, sensiti
 from symreg.solvers.problems import design
 
 d = Derivation()
-m, n, i = d.scalars("m n i")
-X = d.matrix("X", m, n, "the inputs, a row for each of $m$ examples")
-y = d.vector("y", m, "the targets")
+N, n, i = d.scalars("N n i")
+X = d.matrix("X", N, n, "the inputs, a row for each of $N$ examples")
+y = d.vector("y", N, "the targets")
 w = d.vector("w", n, "the weights")
 w_star = d.vector("w^*", n, "the best weights with no penalty")
 w_tilde = d.vector(r"\tilde{w}", n, "the best weights with the penalty")
@@ -57,7 +57,7 @@ with d.section("Least squares"):
 
 d.section("Adding the penalty")
 d.assume(alpha > 0, "The penalty is switched on. From here $X$ may be any matrix at all.")
-d.settings({alpha: 0.1})
+d.settings({alpha: 0.1}, subject_to=[alpha >= 1e-12, alpha <= 1e12])
 d.define(J_tilde(w), J(w) + alpha * w.T * w, "Large weights now have a price.")
 slope = d.work_out(
     grad(J_tilde(w), w),
@@ -84,7 +84,7 @@ weights = d.result(
     "weights",
     lowest,
     "The ridge weights",
-    r"""The ridge of $\alpha$ on the diagonal gives the method its name. It makes every feature
+    r"""The penalty lays a ridge of $\alpha$ along the diagonal. It makes every feature
     look as if it varied more than it does, so features that barely vary get little weight.""",
 )
 d.pitfall(
@@ -102,25 +102,25 @@ d.step(
 
 d.section("The dual form")
 pushed = d.step(
-    (X.T * X + alpha * I) * X.T == X.T * (X * X.T + alpha * identity(m)),
+    (X.T * X + alpha * I) * X.T == X.T * (X * X.T + alpha * identity(N)),
     r"Both sides are $X^\top X X^\top + \alpha X^\top$.",
 )
 dual = d.result(
     "dual",
     d.then(
         solved,
-        X.T * (X * X.T + alpha * identity(m)).inv() * y,
+        X.T * (X * X.T + alpha * identity(N)).inv() * y,
         "Multiply that by the inverse of one bracket on the left, and of the other on the right.",
         [pushed, definite],
     ),
     "The dual form",
-    r"""The matrix to invert is now $m \times m$, which is cheaper when features outnumber
+    r"""The matrix to invert is now $N \times N$, which is cheaper when features outnumber
     examples. The weights are a combination of the rows of $X$, and the data enter the inverse
     only through inner products: this is where kernel methods start.""",
 )
 
 d.section("Effective degrees of freedom")
-S = d.matrix("S", m, m, "the matrix that turns targets into fitted values")
+S = d.matrix("S", N, N, "the matrix that turns targets into fitted values")
 Q = d.matrix("Q", n, n, r"the eigenvectors of $X^\top X$, as columns")
 Lambda = d.matrix("Lambda", n, n, "its eigenvalues, on the diagonal")
 lam = d.family(r"\lambda_{#}", "one eigenvalue")
@@ -130,8 +130,8 @@ d.say(
     copy from the data."""
 )
 d.define(S, X * (X.T * X + alpha * I).inv() * X.T, r"The fitted values are $X \tilde{w} = S y$.")
-spectral = d.cite("spectral theorem", X.T * X, Q, Lambda, reason=r"$X^\top X$ is symmetric.")
-u = d.vector("u", m)
+spectral = d.cite("spectral theorem", X.T * X, Q, Lambda, reason="Take its eigenvectors.")
+u = d.vector("u", N)
 d.example(X, u * unit(1, n).T * Q.T)
 d.example(Lambda, u.T * u * unit(1, n) * unit(1, n).T)
 d.define(lam[i], Lambda[i, i], "Name the eigenvalues.")

@@ -29,7 +29,7 @@ from symreg.script import (
     sign,
     zeros,
 )
-from symreg.solvers.model_selection import within_budget
+from symreg.solvers.least_squares import within_budget
 from symreg.solvers.problems import design
 
 d = Derivation()

@@ -31,9 +31,10 @@ from symreg.script import (
     let,
     oo,
 )
+from symreg.solvers.losses import exponentials
 from symreg.solvers.problems import bowls
 from symreg.solvers.search import line_search
-from symreg.solvers.smooth import exponentials, order
+from symreg.solvers.slopes import order
 
 d = Derivation()
 n, k, u, h, a, c = d.scalars("n k u h a c")
@@ -138,7 +139,7 @@ best = d.result(
     ),
     "The best step",
     r"""This is one over the curvature along $g$. If $g$ is an eigenvector of $H$ with eigenvalue
-    $\lambda$ the step is $1 / \lambda$, so the steepest direction limits the learning rate. If
+    $\lambda$ the step is $1 / \lambda$, so the most curved direction limits the learning rate. If
     $g^\top H g \le 0$ the parabola has no lowest point, and only dropped terms stop the step.""",
 )
 

@@ -57,11 +57,13 @@ d.assume(
 d.assume([widest.is_("random"), epsilon > 0], "The widest gap depends on the sample.")
 inequality = d.assume(
     chance(widest > epsilon) <= 4 * m(2 * N) * exp(-(N * epsilon**2 / 8)),
-    r"The VC inequality, cited. It holds for every $\epsilon > 0$.",
+    r"By the VC inequality, a wide gap is unlikely. It holds for every $\epsilon > 0$.",
+    theorem="VC inequality",
 )
 growth = d.assume(
     m(2 * N) <= (2 * N) ** dimension + 1,
-    r"The growth bound $m(N) \le N^d + 1$, cited, here for $2N$ points.",
+    r"The growth bound says that $m(N) \le N^d + 1$. We need it for $2N$ points.",
+    theorem="growth bound",
 )
 
 d.section("From a chance to a width")
@@ -83,7 +85,7 @@ with d.suppose():
         stands under the logarithm.""",
     )
 d.assume(chain(0, "<", delta, "<", 1), "Now start from the chance that we accept.")
-d.settings({N: 100, dimension: 1, delta: 0.1})
+d.settings({N: 100, dimension: 1, delta: 0.1}, subject_to=[N <= 1e15])
 price = Omega(N, dimension, delta)
 d.define(price, penalty.rhs, "Give the matching width a name.")
 d.define(epsilon, price, "Apply the inequality at this width.")
@@ -96,7 +98,9 @@ either = d.step(
     indicator(E_out <= E_in + epsilon) + indicator(widest > epsilon) >= 1,
     "On every sample one of two events happens. An indicator is 1 if its event does, else 0.",
 )
-averaged = d.step(E(either.lhs - 1) >= 0, "Average over samples.", either)
+averaged = d.step(
+    chance(E_out <= E_in + epsilon) + chance(widest > epsilon) >= 1, "Average over samples.", either
+)
 bound = d.result(
     "bound",
     d.step(

@@ -25,7 +25,7 @@ from symreg.script import (
     norm,
 )
 from symreg.solvers.descent import gradient_descent, with_decay
-from symreg.solvers.logistic import Logistic, logistic, logistics
+from symreg.solvers.losses import Logistic, logistic, logistics
 from symreg.solvers.slopes import first_differences
 
 d = Derivation()
@@ -79,7 +79,7 @@ update = d.result(
 )
 
 d.section("Where the loss is flat")
-path = d.family("w^{(#)}", "the weights after $i$ steps", rows=n)
+path = d.family("w^{(#)}", "the weights after $t$ steps", rows=n, index="t")
 repeated = d.assume(
     for_all(t, path[t + 1] == (1 - eps * alpha) * path[t], where=between(t, 0)),
     "Where the data have no opinion the gradient of $J$ is zero, and only the shrinking is left.",

@@ -15,7 +15,7 @@ h = d.scalar("h", "the curvature")
 eta = d.scalar("eta", "the learning rate")
 beta = d.scalar("beta", "the momentum")
 r = d.scalar("r", "the rate of convergence")
-x = d.family("x_{#}", "the point after $i$ steps")
+x = d.family("x_{#}", "the point after $t$ steps", index="t")
 
 d.assume([h > 0, eta > 0, eta * h < 1], "The cost is $h x^2 / 2$, and the learning rate is small.")
 d.assume(x[1] == x[0] - eta * h * x[0], "The first step starts from rest.")

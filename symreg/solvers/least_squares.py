@@ -1,8 +1,10 @@
-"""Least squares by orthogonal factorisation, which never forms the normal equations."""
+"""Least squares with a penalty or a budget, never through the normal equations."""
 
 from typing import Any
 
 import numpy as np
+
+from symreg.solvers.descent import onto_ball, projected_gradient
 
 
 def augmented(X: np.ndarray, y: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
@@ -31,3 +33,15 @@ def sensitivity(X: np.ndarray, penalty: float) -> float:
 def _stacked(X: np.ndarray, y: np.ndarray, root: Any) -> tuple[np.ndarray, np.ndarray]:
     size = X.shape[1]
     return np.vstack([X, np.eye(size) * root]), np.concatenate([y, np.zeros((size, *y.shape[1:]))])
+
+
+def within_budget(Z: np.ndarray, y: np.ndarray, budget: float) -> np.ndarray:
+    """Minimise ‖Zw − y‖² over wᵀw ≤ `budget`, with no penalty or multiplier."""
+    rate, start = 1 / np.linalg.norm(Z, 2) ** 2, np.zeros(Z.shape[1])
+    return projected_gradient(lambda w: (Z @ w - y) @ Z, onto_ball(budget), start, rate)
+
+
+def left_out_residuals(Z: np.ndarray, y: np.ndarray, penalty: float) -> np.ndarray:
+    """Refit once for each row, without it. `y` may have a column for each of several problems."""
+    others = ~np.eye(len(Z), dtype=bool)
+    return y - np.array([z @ augmented(Z[rest], y[rest], penalty) for z, rest in zip(Z, others)])

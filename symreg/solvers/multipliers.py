@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from symreg.solvers.descent import projected_gradient
 from symreg.solvers.problems import Bowl
-from symreg.solvers.projected import projected_gradient
 from symreg.solvers.search import bisect
 
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symreg.solvers.differences import central_differences
 from symreg.solvers.search import ternary_search
 
 Function = Callable[[np.ndarray], Any]
@@ -18,6 +17,12 @@ _ROUNDING = 20 * np.finfo(float).eps
 class Measured(NamedTuple):
     value: np.ndarray
     error: float
+
+
+def central_differences(function: Function, at: np.ndarray, step: float) -> np.ndarray:
+    """The gradient, or the Jacobian of a vector function. The error is of order step²."""
+    moves = step * np.eye(len(at))
+    return np.array([function(at + move) - function(at - move) for move in moves]).T / (2 * step)
 
 
 def first_differences(function: Function, x: np.ndarray) -> Measured:
@@ -77,3 +82,8 @@ def _measured(quotient: Callable[[float], np.ndarray], step: float, rounding: fl
 
 def _noise(function: Function, x: np.ndarray) -> float:
     return float(_ROUNDING * (1 + np.abs(function(x)).max()))
+
+
+def order(at_step: float, at_half_step: float) -> float:
+    """The power of the step at which an error falls."""
+    return float(np.log2(abs(at_step / at_half_step)))

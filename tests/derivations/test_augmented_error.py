@@ -10,7 +10,7 @@ import symreg
 from symreg.script.figure import Landmark
 from symreg.script.load import load
 from symreg.script.run import cross_check
-from symreg.solvers.model_selection import left_out_residuals
+from symreg.solvers.least_squares import left_out_residuals
 
 Z, y = (part[:30] for part in load_diabetes(return_X_y=True))
 MODEL = Ridge(alpha=0.3, fit_intercept=False)

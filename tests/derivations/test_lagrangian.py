@@ -8,9 +8,9 @@ from symreg.errors import InputError
 from symreg.script import Derivation, grad
 from symreg.script.load import load
 from symreg.script.settings import settle
+from symreg.solvers.descent import onto_ball, onto_simplex, projected_gradient
 from symreg.solvers.multipliers import dual_ascent, price_of_budget
 from symreg.solvers.problems import Bowl, tilted_bowl
-from symreg.solvers.projected import onto_ball, onto_simplex, projected_gradient
 
 draft = load("lagrangian").draft
 ROUND = Bowl(np.eye(2), np.ones(2), np.array([3.0, 4.0]))

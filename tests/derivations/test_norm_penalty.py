@@ -20,7 +20,7 @@ def test_a_penalty_of_one_halves_the_weights():
 
 def test_a_free_intercept_moves_as_in_scikit_learn():
     before, after = (Ridge(2.0).fit(X, y + shift).intercept_ for shift in (0, 273.15))
-    formula = draft.result("intercept").evaluate(m=len(y), beta=0, c=273.15)
+    formula = draft.result("intercept").evaluate(N=len(y), beta=0, c=273.15)
     assert formula == pytest.approx(after - before)
 
 
@@ -28,7 +28,7 @@ def test_a_penalised_intercept_lags_as_in_scikit_learn():
     features = np.column_stack([X, np.ones(len(y))])
     model = Ridge(50.0, fit_intercept=False)
     before, after = (model.fit(features, y + shift).coef_[-1] for shift in (0, 273.15))
-    formula = draft.result("intercept").evaluate(m=len(y), beta=50, c=273.15)
+    formula = draft.result("intercept").evaluate(N=len(y), beta=50, c=273.15)
     assert formula == pytest.approx(after - before)
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize
 
 import symreg
-from symreg.solvers.model_selection import within_budget
+from symreg.solvers.least_squares import within_budget
 
 
 @pytest.mark.parametrize(("budget", "nearest"), [(100, [3, 4]), (1, [0.6, 0.8])])

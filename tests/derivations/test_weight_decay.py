@@ -9,7 +9,7 @@ from symreg.errors import InputError
 from symreg.script import Derivation, grad
 from symreg.script.load import load
 from symreg.script.settings import settle
-from symreg.solvers.logistic import Logistic
+from symreg.solvers.losses import Logistic
 
 draft = load("weight_decay").draft
 d = Derivation()

@@ -54,20 +54,22 @@ REWRITING = _any(r"rewrit\w+|simplif\w+|expand\w*|multiplying out|completing the
 INEXACT = _any(
     r"approx\w*|roughly|(first|second|leading|higher).order (?!cond)\w*|taylor|lineari[sz]\w+",
     r"negligible|proportional|abus\w+|asymptotically|for (small|large)",
-    r"modulo|mod|einstein|redefin\w+|rescal\w+|without loss",
     r"(does|do) not (depend|affect|change|matter)",
 )
 
 # Terms or factors are left out on purpose.
 DROPPING = _any(
-    r"neglect\w*|ignor\w+|drop(s|ped|ping)?|omit\w*|absorb\w*|discard\w*|fold(ed|ing)|irrelevant",
+    r"neglect\w*|ignor\w+|drop(s|ped|ping)?|omit\w*|discard\w*|irrelevant",
     r"up to (an?|some|const\w*)|leav(e|ing) out|constant factors?",
 )
 
+# A constant may have moved into another symbol.
+ABSORBING = _any(r"absorb\w*|fold(ed|ing)|rescal\w+|redefin\w+|without loss|einstein|mod(ulo)?")
+
 # The formula may be wrong on purpose.
 DENYING = _any(
-    r"wrong(ly)?|incorrect(ly)?|false(?! pos| neg| disc)|mistakes?|erroneous(ly)?|fallacy|tempt\w+",
-    r"naive(ly)?(?!.bayes)",
+    "(wrong|incorrect)(ly)?(?! (class|label|side|predict|answer))|false(?! pos| neg| disc)",
+    r"mistake|erroneous(ly)?|fallacy|tempt\w+|naive(ly)?(?!.bayes)",
     "(not|n['’]t|never) (always |generally |necessarily |in general )?"
     "(true|hold|correct|right|valid|the case|equal|follow|write|say|make sense)",
     r"(cannot|can['’]t) (write|say|conclude|just|simply)",

@@ -44,11 +44,15 @@ _CONSTANT = re.compile(
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<<=": ">>=", ">>=": "<<="}
 
 
-def excuse(passage: Passage) -> Outcome | None:
-    """Words that say the formula is not meant as an exact truth."""
+def excuse(passage: Passage, is_plain_slip: bool = False) -> Outcome | None:
+    """Words that say the formula is not meant as an exact truth.
+
+    Leaving terms out does not account for a plain slip: a wrong sign or factor on one term.
+    """
     if word := cues.DENYING.search(passage.nearby):
         return unchecked(f'does not hold, but may be wrong on purpose ("{word[0]}")')
-    if word := cues.INEXACT.search(passage.words) or cues.DROPPING.search(passage.nearby):
+    loose = cues.INEXACT.search(passage.words) or cues.DROPPING.search(passage.nearby)
+    if word := cues.ABSORBING.search(passage.nearby) or (None if is_plain_slip else loose):
         return unchecked(f'does not hold exactly, and may not be meant to ("{word[0]}")')
     return None
 
@@ -90,22 +94,26 @@ class Suspect:
         return (is_flag and self.attempt.under_other_readings()) or outcome
 
     def _weighed(self) -> Outcome:
-        if reason := excuse(self.passage) or self._looseness():
+        if reason := excuse(self.passage, is_plain_slip=True) or self._looseness():
             return reason
         if self.link.sign in ORDERS:
-            return self._inequality()
+            return excuse(self.passage) or self._inequality()
         repair = None
         if self.is_comparable:
             repairs, is_variant = self._repairs(), self._is_variant()
             if is_variant:
                 repairs = filter(self._is_apart_from_difference, repairs if self.link.step else ())
             repair = min(repairs, key=self._awkwardness, default=None)
+            if reason := excuse(self.passage, self._is_plain_slip(repair)):
+                return reason
             if is_variant and not repair:
                 return unchecked("its sides differ in one place, so it may state a property")
             is_claimed = repair or self.computes or self.left == self.right
             is_claimed = is_claimed and not (self.restated or self.attempt.is_narrowed)
             if is_claimed and (saved := self._conditional(repair)):
                 return saved
+        elif reason := excuse(self.passage):
+            return reason
         if not (repair or self._is_bridged() or self._is_closed()):
             return unchecked(self._doubt() or "does not hold for all values; it may need context")
         return self._other_meaning(repair) or refutation(self.claim, repair)
@@ -166,6 +174,16 @@ class Suspect:
         return differ_in_numbers(self.claim.goal, edit.whole) and not differ_in_numbers(
             *edit.whole.args
         )
+
+    def _is_plain_slip(self, edit: Edit | None) -> bool:
+        if edit is None or not differ_in_numbers(self.claim.goal, edit.whole):
+            return False
+        sides = zip(self.claim.goal.args, edit.whole.args)
+        before, after = (
+            sorted(len(part.args) for part in subterms(goal) if part.op is Op.ADD)
+            for goal in (self.claim.goal, edit.whole)
+        )
+        return before == after and not all(is_multiple(old, new) for old, new in sides)
 
     def _awkwardness(self, edit: Edit) -> tuple[bool, int]:
         """The slip is likelier on the right side, and the shortest repair reads best."""

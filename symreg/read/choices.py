@@ -9,8 +9,9 @@ class Doubt(Enum):
     """How open a decision is."""
 
     SHAPE = auto()  # the shape of an undeclared symbol
-    CONVENTION = auto()  # the usual meaning holds unless the shapes rule it out
-    LAYOUT = auto()  # a convention too usual to be worth a note
+    CONVENTION = auto()  # most authors mean the usual thing
+    USUAL = auto()  # only the shapes can overrule it
+    LAYOUT = auto()  # the same, and only then is it worth a note
     GROUPING = auto()  # careful authors differ, and brackets would settle it
     LENIENT = auto()  # loose usage, allowed in documents only
 

@@ -8,7 +8,7 @@ from symreg.read import names
 from symreg.read.display import parse
 from symreg.read.explain import size_text
 from symreg.read.reading import Reader, Reading
-from symreg.read.scope import Scope, listed
+from symreg.read.scope import Scope, listed, stems_in
 from symreg.read.syntax import FormulaError, Node, joined
 from symreg.terms import ONE, Claim, Term
 from symreg.terms.walk import substitute, symbols
@@ -49,7 +49,7 @@ def _lifted(tree: Node, scope: Scope) -> Node:
         conditions, tree = tree.args[:1], tree.args[1]
     elif tree.kind in ("where", "forall"):
         conditions, tree = tree.args[1:], tree.args[0]
-    elif tree.kind == "and" and (bounds := [part for part in tree.args[1:] if _is_bound(part)]):
+    elif tree.kind == "and" and (bounds := _bounds(*tree.args)):
         conditions, tree = tuple(bounds), joined("and", [p for p in tree.args if p not in bounds])
     else:
         return tree
@@ -57,6 +57,13 @@ def _lifted(tree: Node, scope: Scope) -> Node:
         if condition.kind not in ("name", "list"):
             scope.add_tree(condition)
     return _lifted(tree, scope)
+
+
+def _bounds(first: Node, *others: Node) -> list[Node]:
+    """The statements after a comma that say where the first holds. In x > 0, y > 0 none does."""
+    bounds = [other for other in others if _is_bound(other)]
+    unrelated = _is_bound(first) and all(stems_in(first).isdisjoint(stems_in(b)) for b in bounds)
+    return [] if unrelated else bounds
 
 
 def _is_bound(tree: Node) -> bool:

@@ -14,6 +14,7 @@ from symreg.read.inference.kinds import S
 from symreg.read.meaning import RULES, implied
 from symreg.read.meaning.assumptions import assumed
 from symreg.read.meaning.context import Clash, Context, Findings
+from symreg.read.meaning.conventions import conventional
 from symreg.read.scope import Scope, Statement, stems_in
 from symreg.read.structure.calls import A_FUNCTION
 from symreg.read.syntax import TOO_DEEP, FormulaError, Node, walk
@@ -35,6 +36,7 @@ class Reading:
     notes: tuple[str, ...]
     inferred: frozenset[str]  # the names whose shapes were guessed
     unspecified: frozenset[str]  # names that may have a meaning which was not given
+    usual: tuple[str, ...]  # the definitions that some of those usually have
     choices: dict[Choice, str] = field(compare=False, repr=False)
 
     @property
@@ -128,11 +130,10 @@ class Reader:
 
     def may_mean_more(self, name: str) -> bool:
         """Whether an unspecified function may be a particular one, such as Φ or an entropy H."""
-        if any(
-            name in s.subjects and s.tree.kind == "chain" for s in self.statements if not s.head
-        ):
+        if any(s.tree.kind == "chain" and not s.head for s in self.scope.said_of(name)):
             return name not in self.scope.shapes  # f(x) ≥ 0 may be meant for every x
-        generic = names.in_font(name, "").partition("_")[0] in ("f", "g", "h")
+        stem = names.in_font(name, "").partition("_")[0]
+        generic = stem in tuple("fghuv") and not self.scope.is_defined(stem)
         return not (generic or self.scope.is_declared(name) or self.scope.is_function(name))
 
     def _attempt(self, context: Context) -> Reading:
@@ -155,13 +156,14 @@ class Reader:
         found = context.found
         facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
         guessed = frozenset(name.removesuffix("()") for name in found.guessed)
-        unspecified = frozenset(found.unspecified | implied.conventional(context))
+        usual = conventional(context)
         return Reading(
             tuple(terms),
             facts,
             tuple(notes(context, terms, facts)),
             guessed,
-            unspecified,
+            frozenset(found.unspecified | usual.keys()),
+            tuple(filter(None, usual.values())),
             context.choices.made,
         )
 
@@ -194,7 +196,7 @@ def _size_letters(context: Context, terms: list[Term]) -> list[Term]:
     only_constants = all(guess.is_scalar for guess in found.guessed.values())
     letters = [x for x in "nNmMkKTdDp" if x in below] + [*"nNdD", *"mMkp" * only_constants]
     for letter in letters:
-        said = [s.tree for s in context.scope.about([letter]) if letter in s.subjects]
+        said = [statement.tree for statement in context.scope.said_of(letter)]
         whole = all(tree.kind == "chain" and tree.args[1].data == r"\mathbb{N}" for tree in said)
         spare = any(build.symbol(letter) in term.free for term in (*terms, *found.facts.values()))
         spare = spare and letter not in taken | usage.counters

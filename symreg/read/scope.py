@@ -87,14 +87,13 @@ class Scope:
         defined = definition is not None and definition.head and definition.head.kind == "function"
         return bool(defined) or name in self.signatures
 
+    def said_of(self, stem: str) -> list[Statement]:
+        return [s for s in self.statements.get(names.folded(stem), ()) if stem in s.subjects]
+
     def properties(self, name: str) -> set[str]:
         """The words said of a symbol, such as "symmetric"."""
-        return {
-            statement.tree.data
-            for statement in self.statements.get(names.folded(name), ())
-            if statement.tree.kind == "quality" and name in statement.subjects
-            if statement.tree.data not in qualities.SHAPES
-        }
+        said = {s.tree.data for s in self.said_of(name) if s.tree.kind == "quality"}
+        return said - qualities.SHAPES.keys()
 
     def everything(self) -> list[Statement]:
         return self._sorted(s for group in self.statements.values() for s in group)

@@ -10,7 +10,7 @@ from itertools import islice
 from symreg.errors import InputError, ShapeError
 from symreg.read import Doubt, FormulaError, Misfit, Reader, Reading, claim_reader, facts_about
 from symreg.show import plain
-from symreg.terms import Claim
+from symreg.terms import Claim, Op
 from symreg.verdict.judge import Verdict, judge
 from symreg.verdict.status import Status
 
@@ -29,6 +29,10 @@ def verify(claim: object, assume: Iterable[str] | str = ()) -> Verdict:
         raise InputError(r'each assumption must be a string of LaTeX, such as "x > 0"')
     if not isinstance(claim, str):
         return _verify_sympy(claim, assumptions)
+    return _verify_latex(claim, assumptions)
+
+
+def _verify_latex(claim: str, assumptions: list[str]) -> Verdict:
     reader = claim_reader(claim, assumptions)
     try:
         reading = reader.likeliest()
@@ -37,7 +41,13 @@ def verify(claim: object, assume: Iterable[str] | str = ()) -> Verdict:
             raise FormulaError(f"in an assumption: {misfit.cause}", misfit.args[1]) from None
         return Verdict(Status.REFUTED, None, reason=misfit.cause)
     verdict = replace(judge(reading.claim), reading=tuple(map(_unicode, reading.notes)))
-    if verdict.status is Status.REFUTED and (doubt := _doubt(reader, reading)):
+    if verdict.status is not Status.REFUTED:
+        return verdict
+    if reading.usual:
+        verdict = _verify_latex(claim, [*assumptions, *reading.usual])
+        added = (f"{plain(definition)}, as usual" for definition in reading.usual)
+        return replace(verdict, reading=(*verdict.reading, *added))
+    if doubt := _doubt(reader, reading):
         return replace(verdict, status=Status.UNKNOWN, counterexample=None, reason=_unicode(doubt))
     return verdict
 
@@ -48,11 +58,17 @@ def _doubt(reader: Reader, reading: Reading) -> str | None:
         listed = ", ".join(f"${name}$" for name in unknown)
         return f"it fails for an arbitrary {listed}; define it in an assumption"
     others = reader.others(reading, Doubt.GROUPING, Doubt.CONVENTION)
-    for other in islice(filter(reading.has_the_shapes_of, others), MAX_OTHER_READINGS):
+    meant = (x for x in others if reading.has_the_shapes_of(x) and not _says_nothing(x.claim))
+    for other in islice(meant, MAX_OTHER_READINGS):
         if judge(other.claim).status in (Status.PROVED, Status.TESTED):
             changes = "; ".join(note for note in other.notes if note not in reading.notes)
             return f"it is ambiguous: it fails as read, but holds if {changes}"
     return None
+
+
+def _says_nothing(claim: Claim) -> bool:
+    """Nobody means a = a."""
+    return claim.goal.op is Op.RELATION and claim.goal.args[0] is claim.goal.args[1]
 
 
 def _verify_sympy(expressions: object, assumptions: list[str]) -> Verdict:

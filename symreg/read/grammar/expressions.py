@@ -266,6 +266,9 @@ class Expressions(_Cursor):
         if self.at_differential():
             self.take()
             variable = self.factor()
+            if body.at is sign.at and self.starts_factor([variable]):  # ∫ dx f(x)
+                self.in_integral = outer
+                body = self.run()
         elif (found := _without_differential(body)) is None:
             raise FormulaError("this integral needs a differential, such as dx", sign.at)
         else:

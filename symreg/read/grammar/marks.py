@@ -11,6 +11,7 @@ from symreg.read.vocabulary.library import LIBRARY_NAMES
 from symreg.read.vocabulary.spellings import SPACES
 
 INDEX_LETTERS = frozenset([*"ijklmnt", r"\ell", r"\tau"])
+_BIG_LETTERS = {r"\Sigma": "sum", r"\Pi": "prod"}
 
 
 def marked(node: Node) -> Node:
@@ -20,6 +21,8 @@ def marked(node: Node) -> Node:
         return node
     node = node.on(map(marked, node.args))
     base = node.args[0]
+    if node.kind == "sub" and base.data in _BIG_LETTERS and node.args[1].kind == "chain":
+        return node.on([Node("operator", (), _BIG_LETTERS[base.data], base.at), *node.args[1:]])
     if node.kind == "group" and node.data == "{}" and names.is_symbol(base):
         return base
     if node.kind not in ("sub", "sup") or not names.is_symbol(base):

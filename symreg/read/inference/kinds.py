@@ -60,6 +60,10 @@ class Kinds:
             return M if names.is_capital(key) else V
         return self.found.get(key)
 
+    def is_array(self, key: str) -> bool:
+        """Whether the symbol cannot be a scalar, whatever shapes that would make fit."""
+        return key in self.arrays or (names.is_bold(key) and "#" not in key and "(" not in key)
+
     def _capitals(self, trees: Sequence[Node]) -> None:
         """Capitals are matrices among other arrays or in a product, but not in an expectation."""
         keys = [key for key in self.usage.bare if names.is_capital(key) and not self.of(key)]
@@ -124,7 +128,7 @@ class Kinds:
         base = unwrapped(node.args[0])
         letters = [part.data for part in walk(base) if part.kind == "name" and part.data != "e"]
         if self.usage.counts_with_t:
-            return any(self.of(letter) in (V, M) or letter in "xwuv" for letter in letters)
+            return any((self.of(x) or (V if x in "xwuv" else S)) is not S for x in letters)
         alone = base.kind == "name" and node not in self.usage.factors
         if alone or (base.kind == "sum" and base.args[0].kind == "number"):
             return any(x not in _SCALAR_LETTERS or self.of(x) in (V, M) for x in letters)
@@ -195,7 +199,9 @@ class Kinds:
             if kinds[place] is None and not self.looks_scalar(factor):
                 capital = names.is_symbol(factor) and names.is_capital(names.key(factor))
                 if so_far in (M, R):
-                    kinds[place] = self.visit(factor, M if later[:1] in ([V], [M]) else V)
+                    kind = M if later[:1] in ([V], [M]) else V
+                    after_row = factor.kind == "name" and kinds[place - 1] is R  # the y of xᵀy
+                    kinds[place] = self.visit(factor, kind, firm=after_row)
                 elif later == [R] and kinds[place + 1] is R and (capital or want is not R):
                     last = None not in kinds[place + 1 :]
                     kinds[place] = self.visit(factor, V) if last else None

@@ -1,6 +1,6 @@
 """A census of how some statements use their symbols."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from symreg.read import names
 from symreg.read.formula import indices_of
@@ -35,6 +35,7 @@ class Usage:
         self.transposes = False  # whether a transpose is written other than with a plain T
         self.entrywise = False  # whether anything suggests working entry by entry
         self.factors: set[Node] = set()
+        self.prefixes: Counter[str] = Counter()  # how often a name has a factor after it
         self._differentiated: list[Node] = []
         for tree in (*goals, *assumptions):
             self._visit(tree, {})
@@ -61,6 +62,7 @@ class Usage:
             return self._indexed(node, starts)
         if kind == "product":
             self.factors.update(parts)
+            self.prefixes.update(part.data for part in parts[:-1] if part.kind == "name")
         elif kind == "infixed" or (kind == "apply" and node.data[0] in ("sign", "max", "diag")):
             self.entrywise = True
         elif kind == "transpose":

@@ -103,9 +103,17 @@ def _dot(context: Context, node: Node) -> Term:
                 factors = [build.transpose(so_far), term]
             else:
                 factors = [build.hadamard(*context.alike([so_far, term]))]
+        elif r"\bullet" in node.at.text and _is_inner_product(context, so_far, term):
+            factors = [build.trace(multiply(context, [build.transpose(so_far), term]))]
         else:
             factors += term.args if part.kind == "product" and term.op is Op.MUL else [term]
     return multiply(context, factors)
+
+
+def _is_inner_product(context: Context, left: Term, right: Term) -> bool:
+    options = "their inner product", "their product"
+    matrices = ONE not in (*left.shape, *right.shape)
+    return matrices and context.choices.prefers("• between matrices", *options, Doubt.GROUPING)
 
 
 def _is_column(term: Term) -> bool:
@@ -118,7 +126,10 @@ def _infixed(context: Context, node: Node) -> Term:
     result, *rest = context.terms(node.args)
     for term in rest:
         if node.data == "⊗":
-            result = build.kronecker(result, term)
+            options = "a Kronecker product", "an outer product"
+            outer = _is_column(result) and _is_column(term)
+            outer = outer and not context.choices.prefers("⊗ of vectors", *options, Doubt.LAYOUT)
+            result = build.kronecker(result, build.transpose(term) if outer else term)
         elif r"\circ" in node.at.text and result.is_scalar and term.is_scalar:
             raise FormulaError("write a composition of functions as f(g(x))", node.at)
         elif result.is_scalar != term.is_scalar and node.data == "⊙":

@@ -24,7 +24,7 @@ def _bars(context: Context, node: Node) -> Term:
         return build.function("abs", inside)
     options = ["its absolute values", "its length" if inside.is_vector else "its determinant"]
     usual = options[not (inside.is_vector and context.usage.entrywise)]
-    doubt = Doubt.GROUPING if inside.is_vector else Doubt.CONVENTION
+    doubt = Doubt.GROUPING if inside.is_vector else Doubt.USUAL
     taken = context.choices.pick(f"${node.at.text}$", options, doubt, usual)
     if taken == options[0]:
         return build.function("abs", inside)
@@ -54,16 +54,17 @@ def _norm(context: Context, node: Node, script: Node | None = None) -> Term:
 
 def _weighted_norm(context: Context, inside: Term, script: Node) -> Term:
     """The p-norm, and the norm that a matrix gives."""
-    if script.kind == "label" or script.is_a("number", "0") or not inside.is_vector:
+    if script.kind == "label" or not inside.is_vector:
         raise FormulaError("this norm is not understood", script.at)
     weight = context.term(script)
     if not weight.is_scalar:
         return build.function("sqrt", multiply(context, [build.transpose(inside), weight, inside]))
     i = counter(inside, weight)
-    body = build.power(build.function("abs", build.entry(inside, i)), weight)
-    return build.power(
-        build.total(i, body, ONE, size(build.mul(*inside.shape))), build.div(ONE, weight)
-    )
+    entry, length = build.entry(inside, i), size(build.mul(*inside.shape))
+    if weight is ZERO:
+        return build.total(i, build.indicator(build.relation(entry, "!=", ZERO)), ONE, length)
+    powers = build.total(i, build.power(build.function("abs", entry), weight), ONE, length)
+    return build.power(powers, build.div(ONE, weight))
 
 
 def _subscript(context: Context, node: Node) -> Term:

@@ -333,7 +333,7 @@ def _integral(context: Context, node: Node) -> Term:
 def _assumed_of(context: Context, variable: Node) -> Term:
     """What the assumptions say of a variable that is now bound, which facts do not reach."""
     name, term = names.stem(variable), context.local[names.spelled(variable)]
-    about = [s for s in context.scope.about([name]) if name in s.subjects and not s.head]
+    about = [statement for statement in context.scope.said_of(name) if not statement.head]
     trees = [tree for tree in map(context.grouped, about) if name in free_names(tree)]
     if any(part.kind in ("extremum", "limit") for part in walk(*trees)):
         return TRUE

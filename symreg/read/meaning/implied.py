@@ -1,9 +1,8 @@
 """Facts that authors leave unsaid: what counts, and what is random."""
 
 from symreg.read import names
-from symreg.read.inference.kinds import M
 from symreg.read.meaning.context import Context
-from symreg.terms import ONE, Op, Term, build
+from symreg.terms import Op, Term, build
 from symreg.terms.walk import size_symbols, subterms
 
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
@@ -13,24 +12,6 @@ _CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigm
 
 def facts(context: Context, goals: list[Term]) -> list[Term]:
     return [*_whole_numbers(context, goals), *_randomness(context, goals)]
-
-
-def conventional(context: Context) -> set[str]:
-    """Undeclared symbols that probably have a meaning which was not given: x̄, λ_i, σ_X, A^*."""
-    guessed, usage = context.found.guessed, context.usage
-    has_matrix = any(context.kinds.of(name) is M for name in usage.bare) if guessed else False
-    found = set()
-    for name, term in guessed.items():
-        plain, _, script = name.partition("_")
-        if any(plain in statement.subjects for statement in context.scope.about([name])):
-            continue
-        mean = name.startswith(r"\bar") and f"{names.undecorated(name)}_{{#}}" in usage.uses
-        spectrum = plain in (r"\lambda", r"\sigma") and script == "{#}" and has_matrix
-        moment = plain in (r"\mu", r"\sigma") and script in usage.bare and script.isupper()
-        adjoint = name.endswith("^*") and name[:-2] in usage.bare and ONE not in term.shape
-        if mean or spectrum or moment or adjoint:
-            found.add(usage.example(name))
-    return found
 
 
 def _whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
@@ -95,6 +76,11 @@ def _randomness(context: Context, goals: list[Term]) -> list[Term]:
         atoms = [atom for atom in atoms if not (capitals and atom.data in ("x", "y", "z"))]
         alone = argument.op is not Op.ADD and len(_atoms(argument)) == 1
         found |= {atom.data: atom for atom in atoms if _looks_random(atom, alone, bool(random))}
+    if not (found or random) and len(set(averaged)) > 1:
+        # Nobody relates the moments of several things unless something is random.
+        atoms = [atom for argument in averaged for atom in _atoms(argument)]
+        found = {atom.data: atom for atom in atoms if atom.data in context.found.guessed}
+        found = {name: atom for name, atom in found.items() if name not in context.found.constants}
     if found:
         listing = ", ".join(f"${context.usage.example(name)}$" for name in found)
         context.note(f"{listing} {'is' if len(found) == 1 else 'are'} random")

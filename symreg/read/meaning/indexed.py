@@ -88,7 +88,7 @@ def _special(context: Context, node: Node) -> Term | None:
         return _delta(context, node)
     if stem not in _UNITS or len(indices) != 1 or indices[0].data in ("0", "t"):
         return None
-    constrained = any(s.tree.data != ("in",) for s in scope.about([stem]) if stem in s.subjects)
+    constrained = any(s.tree.data != ("in",) for s in scope.said_of(stem))
     if constrained or not (names.is_bold(stem) or context.kinds.of(key) is V):
         return None
     context.note(f"${names.spelled(node)}$ is a column of the identity")

@@ -33,6 +33,9 @@ _LAWS = {
     }.items()
     for spelling in spellings.split()
 }
+# A letter that may mean something else as a law's last parameter, and the power that converts it.
+_OTHER_PARAMETERS = {"normal": (r"\sigma", "the variance", "the standard deviation", 2)}
+_OTHER_PARAMETERS |= dict.fromkeys(["exponential", "gamma"], (r"\theta", "a rate", "a scale", -1))
 # What a mark on ℝ, ℕ, ℤ or 𝕊 says of the members.
 _MARKS = {"_+": ">=", "^+": ">", "_++": ">", "^++": ">", "_>0": ">", "_>=0": ">=", "^>=0": ">="}
 _MARKS |= {"_-": "<=", "_--": "<", "_<0": "<", "_<=0": "<=", "^>0": ">", "^*": "!=", "_0": ">="}
@@ -173,7 +176,12 @@ def _distributed(context: Context, subject: Node, law: Node, sign: str) -> Term:
         raise FormulaError(f"unknown distribution; the known ones: {', '.join(build.LAWS)}", law.at)
     if len(parameters) != len(build.LAWS[name]):
         raise FormulaError(f"the {name} distribution takes: {', '.join(build.LAWS[name])}", law.at)
-    values = context.terms(parameters)
+    *values, last = context.terms(parameters)
+    if name in _OTHER_PARAMETERS and last.data == _OTHER_PARAMETERS[name][0]:
+        _, usual, other, power = _OTHER_PARAMETERS[name]
+        if not context.choices.prefers(f"${last.data}$", usual, other, Doubt.CONVENTION):
+            last = build.power(last, power)
+    values.append(last)
     if name == "normal":
         context.alike([x, values[0]])
         context.fit((x.rows, x.rows), values[1].shape)

@@ -203,7 +203,7 @@ def guessed_shape(context: Context, text: str, key: str) -> Shape:
     kinds = context.kinds
     usual = kinds.of(key) or (kinds.of(plain) if related and _passes_on(text) else None)
     usual = usual or (S if not names.is_bold(text) else M if names.is_capital(text) else V)
-    options = [V, R] if key in kinds.arrays else [S, V]
+    options = [V, R] if kinds.is_array(key) else [S, V]
     options += [M] * (usual is M or names.is_capital(text))
     kind = context.choices.pick(text, options, Doubt.SHAPE, usual)
     if kind == S:

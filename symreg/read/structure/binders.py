@@ -62,8 +62,15 @@ def _sum(sign: Node, index: Node, body: Node, *rest: Node | None) -> Node:
 
 
 def _indexed(sign: Node, lower: list[Node], upper: Node | None, body: Node) -> Node:
-    if not lower:
+    first = lower[0] if len(lower) == 1 and lower[0].kind == "number" else None
+    if len(lower) > 1 and lower[0].is_a("chain", ("=",)) and not any(x.args for x in lower[1:]):
+        index, *items = *lower[0].args, *lower[1:]  # x = 0, 1 or i = 1, ..., n
+        if all(item.kind != "name" for item in items[:-1]) and not upper:
+            listed = spanning("group", items, "SS" + "," * (len(items) - 1))
+            lower = [spanning("chain", [index, listed], ("in",))]
+    if first or not lower:
         indices = [i for node in walk(body) if node.kind in ("index", "sub") for i in node.args[1:]]
+        indices = indices or [node for node in walk(body) if upper and node.data != upper.data]
         free = free_names(body)
         letters = {i.data: i for i in indices if is_index_letter(i) and i.data in free}
         if len(letters) != 1:
@@ -74,7 +81,6 @@ def _indexed(sign: Node, lower: list[Node], upper: Node | None, body: Node) -> N
     lower = [item for item in lower if item.kind != "colon" or lower.index(item) == 0] or lower
     count = next((k for k, item in enumerate(lower) if item.kind in ("chain", "and")), len(lower))
     indices, statements = lower[:count], lower[count:]
-    first: Node | None = None
     match statements:
         case [Node("chain", (Node("name") as index, start), ("=",)), *rest]:
             if index.data not in [other.data for other in indices]:

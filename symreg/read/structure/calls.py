@@ -10,9 +10,9 @@ from typing import Protocol
 
 from symreg.read import names
 from symreg.read.choices import Choices, Doubt
-from symreg.read.grammar.marks import offset, renamed
+from symreg.read.grammar.marks import is_index_letter, offset, renamed
 from symreg.read.syntax import FormulaError, Node, walk, whole_number
-from symreg.read.vocabulary.library import LIBRARY
+from symreg.read.vocabulary.library import LIBRARY, LIBRARY_NAMES
 
 A_FUNCTION = "a function"
 POSTFIXES = ("sub", "sup", "transpose", "prime", "dagger", "factorial")
@@ -20,7 +20,8 @@ STATEMENTS = ("chain", "and", "or", "not")
 INDICATORS = ("I", r"\mathbb{I}", r"\mathbb{1}", r"\mathbf{1}", r"\mathbf{I}", r"\delta", r"\chi")
 _FUNCTION_LETTERS = frozenset([*"fghFJ", r"\ell", r"\phi", r"\varphi", r"\psi", r"\Gamma"])
 _OPERATOR_LETTERS = {"E": "E", r"\mathbf{E}": "E", r"\Gamma": "gamma", "P": "P", r"\mathbf{P}": "P"}
-_OPERATOR_LETTERS |= {"O": "order", r"\mathcal{O}": "order"}
+_OPERATOR_LETTERS |= {"O": "order", r"\mathcal{O}": "order", "V": "Var", r"\mathbb{D}": "Var"}
+_RANDOM_LETTERS = ("X", "Y", "Z", r"\epsilon", r"\varepsilon")
 
 
 class Knowledge(Protocol):
@@ -60,6 +61,21 @@ def word_at(items: list[Node], start: int) -> tuple[str, int]:
     return rf"\operatorname{{{''.join(item.data for item in items[start:end])}}}", end
 
 
+def _stems(node: Node) -> list[str]:
+    return [part.data for part in walk(node) if part.kind == "name"]
+
+
+def _looks_random(node: Node) -> bool:
+    return any(names.letter(stem) in _RANDOM_LETTERS or r"\hat" in stem for stem in _stems(node))
+
+
+def _is_averaged(sign: Node, operand: Node | None) -> bool:
+    """Whether this may be the expectation EX, written without brackets."""
+    return _OPERATOR_LETTERS.get(names.stem(sign)) == "E" and bool(
+        operand and _looks_random(operand)
+    )
+
+
 def _step(power: Node) -> int | None:
     letter, step = offset(power.args[1]) or ("", 0)
     return step if letter in ("k", "t") and power.args[0].kind == "name" else None
@@ -95,7 +111,8 @@ class Callers:
                 continue
             called = after is not None and peeled(after)[0].kind == "group"
             derived = before is not None and peeled(before)[0].is_a("operator", "nabla", "partial")
-            if called or derived:
+            applied = after is not None and core.data in LIBRARY and names.is_word(core.data)
+            if called or derived or applied or (not layers and _is_averaged(core, after)):
                 yield core
             if after and called and names.is_symbol(peeled(after)[0].args[0]):
                 self.called.add(names.key(core))
@@ -180,6 +197,8 @@ class Callers:
             return wrapped(Node("indicator", brackets.args, None, at), layers)
         if stem == "1" or self._operator(function, brackets):
             return None
+        if self._are_indices(function, brackets):
+            return wrapped(Node("sub", [head, *brackets.args], None, at), layers)
         if not self._is_called(function, marks, brackets):
             return None
         primes = sum(mark.kind == "prime" for mark in marks)
@@ -213,15 +232,22 @@ class Callers:
     def _operator(self, function: Node, brackets: Node) -> str | None:
         stem = names.stem(function)
         name = _OPERATOR_LETTERS.get(stem)
-        if not name or brackets.kind != "group" or self.known.is_function(stem):
+        if brackets.kind != "group":
+            if names.letter(stem).lower() in LIBRARY_NAMES and brackets.kind != "infix":
+                name = names.letter(stem).lower()  # as in sec² x
+            elif not _is_averaged(function, brackets):
+                return None
+        if not name or self.known.is_function(stem):
             return None
         if any(map(self.known.is_function, (names.spelled(function), names.key(function)))):
             return None
         if name == "P" and brackets.args[0].kind in STATEMENTS:
             return name
-        if stem in self.bare or self.known.is_declared(stem) or self.known.is_defined(stem):
+        if self.known.is_declared(stem) or self.known.is_defined(stem):
             return None
-        inside = [node.data for node in walk(brackets) if node.kind == "name"]
+        if stem in self.bare or (stem == "V" and not _looks_random(brackets)):
+            return None
+        inside = _stems(brackets)
         if name == "P" and not all(map(names.is_capital, inside)):
             return None
         weights = [names.letter(other) for other in inside] in (["w"], [r"\theta"])
@@ -229,10 +255,19 @@ class Callers:
             return None
         return name
 
+    def _are_indices(self, array: Node, brackets: Node) -> bool:
+        """Whether this is the x[i] or A(i, j) of a program."""
+        key = names.key(array)
+        if self.known.is_function(key) or not self.known.is_array(key):
+            return False
+        return brackets.data in ("[]", "[],", "(),") and all(map(is_index_letter, brackets.args))
+
     def _is_called(self, function: Node, marks: list[Node], brackets: Node) -> bool:
         key, stem = names.key(function), names.stem(function)
         spelling = names.spelled(function)
         if any(map(self.known.is_function, (key, spelling, stem))):
+            if key in self.bare and marks and marks[0].kind == "sup":  # σ²(1 + σ(x)), with σ > 0
+                return self._choose(function, names.is_symbol(brackets.args[0]), Doubt.GROUPING)
             is_value = self.known.is_declared(key) and brackets.data[2:] == ""
             return not is_value or self._choose(function, True)
         if len(function.args) > 2 and len(brackets.args) == 1:
@@ -251,6 +286,9 @@ class Callers:
             loose = (lone or stem in _FUNCTION_LETTERS) and not marks
             return loose and self._choose(function, False, Doubt.LENIENT)
         usual = names.letter(stem) in _FUNCTION_LETTERS or key in (r"\sigma", *self.called)
+        usual |= stem.endswith(("{max}}", "{min}}")) and any(
+            map(names.is_capital, _stems(brackets))
+        )
         if not (lone or usual or brackets.args[0].kind == "number"):
             return not marks and self._choose(function, False, Doubt.GROUPING)
         return self._choose(function, True)

@@ -1,5 +1,6 @@
 """What the dots stand for in x_1 + ... + x_n, in a product, or in a list."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,22 +21,28 @@ def has_dots(items: Sequence[Node]) -> bool:
     return any(item.kind == "dots" for item in items)
 
 
-def pattern(items: list[Node]) -> Pattern:
-    """The item after the dots, with a counter in place of one part, gives the items before them."""
+def pattern(items: list[Node], endless: bool = False) -> Pattern:
+    """The item after the dots, with a counter in place of one part, gives the items before them.
+
+    Where they may be `endless`, the last of three or more items before them serves as well.
+    """
     dots = next(k for k, item in enumerate(items) if item.kind == "dots")
     before, after = items[:dots], items[dots + 1 :]
     used = {node.data for node in walk(*items) if node.kind == "name"}
     index = Node("name", (), next(i for i in [*"ijkl", "i''"] if i not in used), items[dots].at)
     best: Pattern | None = None
-    for last in _candidates(after[0]) if before and after else ():
-        item = _replaced(after[0], repr(last), index)
+    endless = endless and not after and len(before) > 2
+    model = before[-1:] if endless else after[:1]
+    for last in _candidates(model[0]) if before and model else ():
+        item = _replaced(model[0], repr(last), index)
+        last = Node("infinity", (), None, index.at) if endless else last
         for value in range(5, -1, -1):
             count = _matches(before, item, index, value)
             if count and (best is None or len(before) - count < len(best.before)):
                 rest = before[: len(before) - count]
                 best = Pattern(rest, index, item, value - count + 1, last, after[1:])
     # In 1 + 3 + ... + (2n - 1), the 3 alone would pass for a count in steps of 1.
-    if best is None or (best.before and not _has_subscript(best.item)):
+    if best is None or (best.before and (endless or not _has_subscript(best.item))):
         raise FormulaError("cannot tell what the dots stand for", items[dots].at)
     return best
 
@@ -80,8 +87,8 @@ def _plain(node: Node) -> Node:
             return parts[0]
         case "sup", [int(base), int(exponent)] if max(base, exponent) < 10:
             return number(base**exponent, node)
-        case "factorial", [0 | 1]:
-            return one
+        case "factorial", [int(k)] if k < 10:
+            return number(math.factorial(k), node)
         case "product" | "dot", [int(a), int(b)]:
             return number(a * b, node)
         case "product" | "dot", _:

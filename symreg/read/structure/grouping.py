@@ -31,7 +31,8 @@ _TIMES = ("·", "×", "*")
 _LOOSEST = ("∪", "∩", "∖", "⊗", "⊙", "⊘")
 _OPEN = ("bigsum", "pairsum", "extremum", "limit", "derivative")
 _MOMENTS = ("E", "Var", "Cov", "P", "SD", "Corr")
-_INVERSES = {"sin": "arcsin", "cos": "arccos", "tan": "arctan", "tanh": "artanh", "sinh": "arsinh"}
+_INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan")}
+_INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
 
 
 def grouped(tree: Node, callers: Callers) -> Node:
@@ -44,6 +45,7 @@ class _Grouper:
     def __init__(self, callers: Callers) -> None:
         self.callers, self.choices = callers, callers.choices
         self.has_pairs = False
+        self.leading: set[int] = set()  # where a product starts that is a whole left side
         self.open: set[Node] = set()  # operators whose operand no bracket ends
 
     def visit(self, node: Node) -> Node:
@@ -54,6 +56,8 @@ class _Grouper:
             return node
         if kind == "run":
             return self.run(list(node.args))
+        if kind == "chain" and node.args[0].kind == "run":
+            self.leading.add(node.args[0].at.start)
         if kind == "sum":
             return self.sum([self.visit(term) for term in node.args])
         if kind == "frac" or peeled(node)[0].kind == "operator":
@@ -81,6 +85,9 @@ class _Grouper:
         _, layers = peeled(node.args[0])
         variable, body = map(self.visit, node.args[1:])
         ends = [self.visit(layer.args[-1]) for layer in layers]
+        if len(ends) == 1 and ends[0].is_a("group", "[],", "(),"):
+            ends = list(ends[0].args)
+        ends = [end.args[1] if end.is_a("chain", ("=",)) else end for end in ends]
         if not names.is_symbol(variable):
             raise FormulaError("expected the variable of the integral here", variable.at)
         if not ends or (len(ends) == 1 and ends[0].is_a("name", r"\mathbb{R}")):
@@ -111,7 +118,7 @@ class _Grouper:
     def continued(self, operator: str, items: list[Node]) -> list[Node]:
         """The terms or factors, with a sum or product in place of the dots."""
         while has_dots(items):
-            found = pattern(items)
+            found = pattern(items, endless=operator == "sum")
             none = Node("none", (), None, found.counter.at)
             parts = [found.counter, found.item, number(found.first, none), found.last, none]
             whole = Node("bigsum", parts, operator, items[0].at.to(items[-1].at))
@@ -294,7 +301,12 @@ class _Grouper:
                 subject = f"the derivative in ${sign.at.to(rest[end - 1].at).text}$"
                 options = "that of the first factor", "that of the whole product"
                 usual = closed or (named and is_nabla)
-                end = 1 if self.choices.prefers(subject, *options, Doubt.GROUPING, usual) else end
+                # With nothing else on its side, it is there to show the product rule.
+                plain = (
+                    sign.at.start in self.leading and not usual and not _is_bracketed(rest[:end])
+                )
+                doubt = Doubt.USUAL if plain else Doubt.GROUPING
+                end = 1 if self.choices.prefers(subject, *options, doubt, usual) else end
             body = self.infixed(rest[:end])
         data = (0 if variables else order, is_nabla)
         node = Node("derivative", [body, *variables * order], data, sign.at.to(body.at))
@@ -307,7 +319,11 @@ class _Grouper:
     ) -> list[Node]:
         name = sign.data
         core, layers = peeled(rest[0])
-        if core.kind == "group" and self.takes_brackets(sign, core, layers):
+        arguments: tuple[Node, ...]
+        if name == "log" and self.goes_on(sign, rest, applied):
+            end = 3 if rest[1].kind == "infix" else 2
+            arguments, separators, layers = (self.infixed(rest[:end]),), "", []
+        elif core.kind == "group" and self.takes_brackets(sign, core, layers):
             arguments, separators, end = core.args, core.data[2:], 1
         else:
             end, layers, separators = 1, [], ""
@@ -336,6 +352,19 @@ class _Grouper:
             raise FormulaError(f"{name} takes no subscript", lower[0].at)
         upper = [layer for layer in upper if layer.kind != "prime"]
         return [wrapped(wrapped(node, upper), layers), *rest[end:]]
+
+    def goes_on(self, sign: Node, rest: list[Node], applied: set[Node]) -> bool:
+        """Whether the logarithm in log x/y or log (1 - p)p is of more than the first factor."""
+        if len(rest) < 2 or rest[-1] in applied:
+            return False
+        if rest[1].is_a("infix", "/"):
+            loose = len(rest) == 3 and rest[0].kind != "group"
+        else:
+            loose = rest[0].kind == "group" and len(rest) == 2
+            loose = loose and free_names(rest[0]) == free_names(rest[1])
+        subject = f"${sign.at.to(rest[-1].at).text}$"
+        options = "log of the first factor", "log of the whole"
+        return loose and not self.choices.prefers(subject, *options, Doubt.GROUPING)
 
     def takes_brackets(self, sign: Node, brackets: Node, layers: list[Node]) -> bool:
         """Whether the scripts after the brackets belong to the result, as in det(A)²."""
@@ -399,6 +428,11 @@ class _Grouper:
             node = spanning("frac", [node, joined("product", part[:end])])
             node = self.infixed([node, *part[end:]])
         return node
+
+
+def _is_bracketed(factors: list[Node]) -> bool:
+    """Whether the first has brackets that a product does not need."""
+    return factors[0].kind == "group" and factors[0].args[0].kind != "sum"
 
 
 def _split(items: list[Node], *signs: str) -> list[list[Node]]:

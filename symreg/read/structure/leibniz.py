@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from symreg.read import names
-from symreg.read.syntax import Node, joined, whole_number
+from symreg.read.syntax import FormulaError, Node, joined, whole_number
 
 
 class Quotient(NamedTuple):
@@ -16,9 +16,15 @@ def quotient(top: Node, bottom: Node) -> Quotient | None:
     mark, *rest = _items(leader)
     order = _order(mark)
     below = _items(bottom)
-    if not order or len(below) < 2 or not _is_mark(below[0]):
+    if len(below) < 2 or not _is_mark(below[0]):
         return None
-    starts = [k for k, item in enumerate(below) if _is_mark(item)]
+    if not order:
+        if mark.kind == below[1].kind == "sup" and _is_mark(mark.args[0]):
+            raise FormulaError("the order of a derivative must be a number below 10", mark.at)
+        return None
+    starts = [0]
+    for place, item in enumerate(below):  # the second d of ∂/∂d is the variable
+        starts += [place] if _is_mark(item) and place > starts[-1] + 1 else []
     parts = [below[k + 1 : end] for k, end in zip(starts, [*starts[1:], len(below)])]
     if not all(parts) or (mark.kind == "name" and len(parts[0]) > 1 and not _is_log(parts[0][0])):
         return None

@@ -28,6 +28,10 @@ LIBRARY: dict[str, tuple[str, ...]] = {
             "coth": r"(z) = \frac{\cosh z}{\sinh z}",
             "artanh": r"(z) = \frac{1}{2} \log \frac{1 + z}{1 - z}",
             "arsinh": r"(z) = \log(z + \sqrt{z^2 + 1})",
+            "arcosh": r"(z) = \log(z + \sqrt{z^2 - 1})",
+            "clip": r"(z, a, b) = \min(\max(z, a), b)",
+            "swish": r"(z) = \frac{z}{1 + e^{-z}}",
+            "GELU": r"(z) = \frac{z}{2} (1 + \erf(\frac{z}{\sqrt{2}}))",
             "erfc": r"(z) = 1 - \erf(z)",
             "sech": r"(z) = \frac{1}{\cosh z}",
         }.items()

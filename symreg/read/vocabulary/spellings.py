@@ -78,7 +78,8 @@ INFIXES = _table(
 # Each of these is a kind of token.
 MARKS = _table(
     {
-        **{mark: mark for mark in "+(),;!"},
+        **{mark: mark for mark in "+();!"},
+        ",": r", \atop",
         "-": "- − – — ‐",
         "[": r"[ \lbrack",
         "]": r"] \rbrack",
@@ -121,7 +122,7 @@ CLOSING = frozenset(OPENING.values())
 _SELF_NAMED = words(
     "exp det diag vec max min lim sup inf erf sin cos tan sinh cosh tanh arcsin arccos arctan"
     " cot sec csc sech arg argmin argmax rank sqrt abs floor ceil softmax softplus logit"
-    " logdet relu coth erfc"
+    " logdet relu gelu coth erfc"
 )
 # Written \name, \operatorname{name}, \mathrm{name} or plainly, in any case.
 NAMED_OPERATORS = _table(
@@ -130,6 +131,9 @@ NAMED_OPERATORS = _table(
         "log": "log ln",
         "artanh": "artanh arctanh atanh",
         "arsinh": "arsinh arcsinh asinh",
+        "arcosh": "arcosh arccosh acosh",
+        "clip": "clip clamp",
+        "swish": "swish silu",
         "sign": "sign sgn",
         "tr": "tr trace",
         "sigmoid": "sigmoid sigm expit logistic",

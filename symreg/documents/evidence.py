@@ -240,7 +240,7 @@ class Suspect:
                 if link_holds(self.link, extended(scope, [old.statement], override=True)):
                     return unchecked(f"holds with the definition of line {old.place.line} only")
         if not (repair and differ_in_numbers(self.claim.goal, repair.whole)):
-            for guess in _label_sets(subterms(self.goal)):
+            for guess in (*_label_sets(subterms(self.goal)), *_spectra(self.claim.facts)):
                 if link_holds(self.link, extended(scope, [parse(guess)])):
                     return unchecked(f"holds if {plain(guess)}, which may be meant")
         return None
@@ -316,6 +316,13 @@ def _is_far_fetched(old: Term, new: Term) -> bool:
         return len(odd) - sum(part.op is Op.DERIVATIVE for part in parts)
 
     return oddities(new) > oddities(old)
+
+
+def _spectra(facts: Iterable[Term]) -> Iterator[str]:
+    """A diagonal matrix mostly holds eigenvalues or weights, whose sign is said elsewhere."""
+    for fact in facts:
+        if fact.op is Op.IS and fact.data == "diagonal" and fact.args[0].op is Op.SYMBOL:
+            yield f"{fact.args[0].data} positive semidefinite"
 
 
 def _label_sets(parts: Iterable[Term]) -> Iterator[str]:

@@ -240,7 +240,10 @@ class Suspect:
                 if link_holds(self.link, extended(scope, [old.statement], override=True)):
                     return unchecked(f"holds with the definition of line {old.place.line} only")
         if not (repair and differ_in_numbers(self.claim.goal, repair.whole)):
-            for guess in (*_label_sets(subterms(self.goal)), *_spectra(self.claim.facts)):
+            for fact in _spectra(self.claim):
+                if holds(replace(self.claim, facts=(*self.claim.facts, fact))):
+                    return unchecked(f"holds if {in_words(fact)}, which may be meant")
+            for guess in _label_sets(subterms(self.goal)):
                 if link_holds(self.link, extended(scope, [parse(guess)])):
                     return unchecked(f"holds if {plain(guess)}, which may be meant")
         return None
@@ -318,11 +321,11 @@ def _is_far_fetched(old: Term, new: Term) -> bool:
     return oddities(new) > oddities(old)
 
 
-def _spectra(facts: Iterable[Term]) -> Iterator[str]:
+def _spectra(claim: Claim) -> Iterator[Term]:
     """A diagonal matrix mostly holds eigenvalues or weights, whose sign is said elsewhere."""
-    for fact in facts:
-        if fact.op is Op.IS and fact.data == "diagonal" and fact.args[0].op is Op.SYMBOL:
-            yield f"{fact.args[0].data} positive semidefinite"
+    for fact in claim.facts if contains(claim.goal, Op.FUNCTION, Op.NORM, Op.LIMIT) else ():
+        if fact.op is Op.IS and fact.data == "diagonal":
+            yield build.has(fact.args[0], "positive semidefinite")
 
 
 def _label_sets(parts: Iterable[Term]) -> Iterator[str]:

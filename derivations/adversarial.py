@@ -44,7 +44,9 @@ allowed = norm(delta, "inf") <= eps
 margin, clean = y * w.T * (x + delta), y * w.T * x
 
 d.section("The worst small change")
-d.assume((y == 1) | (y == -1), r"The model is right when the margin $y w^\top x$ is positive.")
+d.assume(
+    y**2 == 1, r"The label is $\pm 1$. The model is right if the margin $y w^\top x$ is positive."
+)
 d.assume(eps >= 0, r"The adversary may move every entry of $x$ by up to $\epsilon$.")
 d.settings({eps: 0.1}, subject_to=[eps <= 2])
 with d.suppose(allowed):

@@ -16,7 +16,7 @@ from symreg.script.catalogue import did_you_mean, refuse_escapes, tidy_prose
 from symreg.script.draft import CrossCheck, Draft, Drawing, Heading, Trap
 from symreg.script.errors import caller
 from symreg.script.expression import Expr, Operand, Statement, statement, written
-from symreg.script.guards import refuse_clashes, refuse_hidden_dependence
+from symreg.script.guards import refuse_clashes, refuse_hidden_dependence, refuse_old_witnesses
 from symreg.script.line import Conclusion, Fact, Line
 from symreg.script.notation import Family, Function, equal, let, shape_of
 from symreg.script.record import Prose, Record, Role
@@ -163,19 +163,16 @@ class Derivation:
             raise InputError(f"{theorem} takes {wanted} arguments, not {len(terms)}")
         premises, conclusion = proposals.stated(row, terms, expander(self._in_force()))
         split = len(terms) - row.witnesses
-        taken = [*terms[:split], *(line.statement for line in self._context)]
-        for witness in terms[split:]:
-            if witness.op is not Op.SYMBOL or any(name_of(witness) in names(t) for t in taken):
-                raise InputError(f"{theorem} needs a new symbol in place of {Expr(witness)}")
-            taken.append(witness)
         line = self._line(Role.THEOREM, Statement(conclusion), reason, using, source=theorem)
-        line.hypothesis, line.premises = row.witnesses > 0, premises
-        return self._add_theorem(line, using)
+        line.premises, line.witnesses = premises, tuple(terms[split:])
+        line.hypothesis = bool(line.witnesses)
+        refuse_old_witnesses(line, terms[:split])
+        return self._add_theorem(line, premises, using)
 
-    def _add_theorem(self, line: Line, using: Using) -> Fact:
+    def _add_theorem(self, line: Line, to_show: Sequence[Term], using: Using = ()) -> Fact:
         article = "" if "'s " in line.source else "the "
         reason = f"Check this first, so that we may cite {article}{line.source}."
-        line.using += self._premises(line.premises, reason, using)
+        line.using += self._premises(to_show, reason, using)
         return self._add(line)
 
     def use(
@@ -225,11 +222,10 @@ class Derivation:
             line = self._line(source.role, Statement(build.all_of(*new)), source.reason)
             line.source, line.hypothesis = source.source, True
             line.examples, line.fixes = list(source.examples), set(source.fixes)
-            line.premises = source.premises
-            if prove:
-                self._add_theorem(line, ())
-            else:
-                self._add(line)
+            line.premises, line.witnesses = source.premises, source.witnesses
+            if not any(_same_citation(line, earlier) for earlier in self._context):
+                refuse_old_witnesses(line)
+            self._add_theorem(line, line.premises if prove else ())
 
     def _premises(self, premises: Sequence[Term], reason: str, using: Using) -> tuple[Fact, ...]:
         """The lines that establish these: hypotheses in force, and one step for the rest."""
@@ -291,6 +287,8 @@ class Derivation:
         """Present a step as a result, which other derivations and cross-checks know by `key`."""
         if not isinstance(fact, Fact) or fact.values or fact.general:
             raise InputError("write result(key, step, title, meaning), with a step that was added")
+        if fact.line not in self.draft.lines:
+            raise InputError("that step belongs to another derivation: take it over with use()")
         if _text(key) in self.draft.results:
             raise InputError(f"there is a result {key!r} already")
         title = _text(title) or key.replace("_", " ").capitalize()
@@ -370,6 +368,10 @@ class Derivation:
         if line.hypothesis:
             self._context += (line,)
         return Fact(line)
+
+
+def _same_citation(one: Line, other: Line) -> bool:
+    return (one.premises, one.witnesses) == (other.premises, other.witnesses)
 
 
 def _name(name: str) -> str:

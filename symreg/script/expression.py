@@ -135,7 +135,9 @@ class Expr(Written):
 
     def subs(self, values: Mapping[Operand, Operand]) -> Expr:
         """This with symbols, or whole parts such as `w[0]`, replaced all at once."""
-        return Expr(replaced(self.term, replacements(values)), self.facts)
+        return Expr.of(
+            lambda term, *_: replaced(term, replacements(values)), self, *values.values()
+        )
 
     def evaluate(self, values: Mapping[Any, Any] | None = None, /, **named: Any) -> Any:
         """The value at these numbers and NumPy arrays, such as `alpha=0.1, w_star=array`."""
@@ -239,6 +241,8 @@ def _as_typed(value: float) -> Term:
     simple = Fraction(value).limit_denominator(1000)
     if float(simple) == value and simple != Fraction(repr(value)):
         return build.number(simple)
+    if float(f"{value:.15g}") != value:
+        raise InputError(f"Python has rounded {value!r}: write it with frac, sqrt, pi and the like")
     return build.decimal(repr(value))
 
 

@@ -1,11 +1,11 @@
 """Refusing lines that the engine would read otherwise than their author does."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from symreg.errors import InputError
 from symreg.script.expression import Expr
-from symreg.script.line import Fact
-from symreg.terms import Op, Term
+from symreg.script.line import Fact, Line
+from symreg.terms import Op, Term, build
 from symreg.terms.claim import expander
 from symreg.terms.names import Name, name_of, names
 from symreg.terms.term import SCOPE
@@ -28,24 +28,39 @@ def refuse_clashes(statement: Term, in_force: Collection[Term], sizes: Collectio
             raise InputError(f"{symbol.data} has two shapes here; give one of them another name")
 
 
-def refuse_hidden_dependence(statement: Term, in_force: Collection[Term]) -> None:
-    """After assume(y == x**2), y is still a constant to d/dx and to an expectation over x."""
-    for fact in in_force:
-        if (fact.op, fact.data) != (Op.RELATION, "=") or fact.args[0].op is not Op.SYMBOL:
-            continue
-        expand, random = expander(in_force), random_names(in_force)
-        symbol, value = expand(fact).args
-        if symbol.op is not Op.SYMBOL or symbol in value.free:
-            continue
+def refuse_old_witnesses(theorem: Line, arguments: Sequence[Term] = ()) -> None:
+    """What a theorem says exists needs a symbol of which nothing else is known."""
+    taken = [*arguments, *(line.statement for line in theorem.context)]
+    for witness in theorem.witnesses:
+        if witness.op is not Op.SYMBOL or any(name_of(witness) in names(t) for t in taken):
+            raise InputError(f"{theorem.source} needs a new symbol in place of {Expr(witness)}")
+        taken.append(witness)
+
+
+def refuse_hidden_dependence(statement: Term, in_force: Mapping[Term, Line]) -> None:
+    """Only a definition lets a derivative or an expectation see what a symbol depends on."""
+    if not contains(build.all_of(statement, *in_force), Op.DERIVATIVE, Op.INTEGRAL, *_MOMENTS):
+        return
+    expand, random = expander(in_force), random_names(in_force)
+    for symbol, value, advice in _dependent(in_force):
+        inputs = (names(value) | names(expand(value))) - {name_of(symbol)}
         chance = name_of(symbol) not in random and not contains(value, *_MOMENTS)
         for part in subterms(expand(statement)):
-            varied = part.op in (Op.DERIVATIVE, Op.INTEGRAL) and part.args[0] in value.free
-            averaged = part.op in _MOMENTS and chance and names(value) & random
+            varied = part.op in (Op.DERIVATIVE, Op.INTEGRAL) and name_of(part.args[0]) in inputs
+            averaged = part.op in _MOMENTS and chance and inputs & random
             if (varied and symbol in part.args[1].free) or (averaged and symbol in part.free):
-                raise InputError(
-                    f"{Expr(symbol)} counts as constant in this step, though it is assumed to "
-                    f"equal {Expr(value)}: write define(...) for that assumption"
-                )
+                raise InputError(f"{Expr(symbol)} counts as constant in this step, but {advice}")
+
+
+def _dependent(in_force: Mapping[Term, Line]) -> Iterator[tuple[Term, Term, str]]:
+    """Each symbol that is tied to a term without being defined by it, and what to say of it."""
+    for fact, line in in_force.items():
+        for witness in line.witnesses:
+            yield witness, build.all_of(*line.premises), f"it comes from the {line.source}"
+        match fact:
+            case Term(Op.RELATION, (Term(Op.SYMBOL) as symbol, value), "=") if not line.witnesses:
+                advice = "use define() if it varies, or else swap the sides of that equation"
+                yield symbol, value, f"it is assumed to equal {Expr(value)}: {advice}"
 
 
 def refuse_if_changed(fact: Fact, whole: Term, here: Collection[Term]) -> None:

@@ -107,7 +107,7 @@ class Judging:
         needs += [premise for premise in lemmas[0].premises if premise not in shown]
         still_open = self._open(needs, claim)
         trust = weakest([trust, _in_doubt(self.strength(line.using[0].line))])
-        if trust in _ESTABLISHED and fresh:
+        if trust is not Status.UNKNOWN and fresh:
             # What is assumed may now contradict itself, as x ≠ 0 does at x = 0.
             here = replace(claim, facts=facts + still_open, lemmas=(line.statement,))
             trust = Status.UNKNOWN if self._judge(here).status is Status.UNKNOWN else trust

@@ -26,6 +26,7 @@ class Line:
     sizes: tuple[Term, ...] = ()  # the symbols declared as sizes so far
     source: str = ""
     premises: tuple[Term, ...] = ()  # of a theorem
+    witnesses: tuple[Term, ...] = ()  # the symbols that a theorem says exist
     hypothesis: bool = False  # it is in force for the lines after it
     supposed: bool = False  # a local assumption, which is stated with each step under it
     examples: list[Term] = field(default_factory=list)  # definitions under which it holds

@@ -1,6 +1,9 @@
 """Ways in which a script could say one thing to its author and another to the engine."""
 
+import math
+
 import pytest
+import sympy
 
 from symreg.errors import InputError
 from symreg.script import (
@@ -161,3 +164,49 @@ def test_a_theorem_that_is_assumed_stays_among_the_conditions(d):
     record = d.run()
     assert record.steps[0].role == "theorem"
     assert repr(record["positive"]) == "<proved: x > 0 if x > 1>"
+
+
+def decomposed(d, name, scale=None):
+    n = d.scalar("n")
+    A, Q, L = (d.matrix(letter, n, n) for letter in (name, "Q", "L"))
+    d.assume(A.is_("symmetric"))
+    d.cite("spectral theorem", A if scale is None else scale * A, Q, L)
+    return A, L
+
+
+def test_a_carried_theorem_needs_new_symbols_too(d):
+    other = Derivation()
+    A, L = decomposed(other, "A")
+    other.result("trace", other.step(trace(A) == trace(L), ""))
+    with d.suppose():
+        d.use(other, "trace")
+        d.use(other, "trace")
+    decomposed(d, "B")
+    with pytest.raises(InputError, match="new symbol in place of Q"):
+        d.use(other, "trace")
+
+
+@pytest.mark.parametrize("change", [diff, lambda body, x: Var(body)])
+def test_eigenvalues_depend_on_their_matrix(d, change):
+    x = d.scalar("x")
+    d.assume(x.is_("random"))
+    _, L = decomposed(d, "A", x)
+    with pytest.raises(InputError, match="L counts as constant"):
+        d.step(change(trace(L), x) == 0, "")
+
+
+def test_a_result_is_a_step_of_its_own_derivation(d, other):
+    with pytest.raises(InputError, match="another derivation"):
+        d.result("square", other.draft.result("square"))
+
+
+def test_a_substituted_sympy_symbol_keeps_its_assumptions(d):
+    x, a = d.scalar("x"), sympy.Symbol("a", positive=True)
+    d.step(abs(x).subs({x: a}) == d.scalar("a"), "")
+    assert last(d)[0] == "proved"
+
+
+@pytest.mark.parametrize("rounded", [0.1 + 0.2, 2**0.5, math.pi])
+def test_a_number_that_python_rounded_is_not_taken_for_exact(d, rounded):
+    with pytest.raises(InputError, match="Python has rounded"):
+        d.scalar("x") * rounded

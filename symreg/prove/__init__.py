@@ -1,6 +1,7 @@
 """The symbolic judge: proofs that hold for every size."""
 
 from symreg.prove.attempt import Attempt, OutOfBudget, Unsupported
+from symreg.prove.normal.randomness import is_tangled
 from symreg.prove.normal.scalars import NotANumber
 from symreg.prove.normal.world import World
 from symreg.prove.outcome import Proof, Stuck
@@ -39,7 +40,12 @@ def prove(
     try:
         for known, goal in obligations(attempt, premises(full), full.goal):
             world = World(attempt, [*known, *(where_defined(x, set(known)) for x in full.lemmas)])
-            found = establish(world, goal) if thorough else () if world.holds(goal) else None
+            if is_tangled(world, goal, *full.facts):
+                raise Unsupported
+            if thorough:
+                found = establish(world, goal)
+            else:
+                found = () if world.holds(goal) else None
             if found is None:
                 return Stuck("no method found a proof")
             methods += found

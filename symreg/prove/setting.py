@@ -10,7 +10,7 @@ from symreg.prove.normal.world import World
 from symreg.prove.search import establish
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.conditions import conditions
-from symreg.terms.walk import conjuncts, size_symbols, substitute, with_args
+from symreg.terms.walk import conjuncts, size_symbols, substitute, subterms, with_args
 
 CONDITION_STEPS, MAX_SEARCHED = 6000, 6
 
@@ -21,6 +21,9 @@ def premises(claim: Claim) -> list[Term]:
     found = [build.has(n, "natural") for n in sizes]
     # A size such as n − 1 is at least 1 too.
     found += [build.relation(side, ">=", build.number(1)) for side in _compound_sizes(claim)]
+    # Said apart, since a rule may set aside a law whose parameters are hard to work out.
+    laws = [part for part in subterms(*claim.facts) if part.op is Op.DISTRIBUTED]
+    found += [build.has(law.args[0], "random") for law in laws]
     for fact in claim.facts:
         # "For all x" said of 1/x leaves 0 out, rather than claiming that x is never 0.
         found += (
@@ -33,7 +36,7 @@ def _over_reals(fact: Term) -> bool:
     if fact.op is not Op.FORALL:
         return False
     whole = {build.has(fact.args[0], quality) for quality in ("integer", "natural")}
-    return whole.isdisjoint(conjuncts(fact.args[2]))
+    return whole.isdisjoint(conjuncts(fact.args[2])) or _over_reals(fact.args[1])
 
 
 def _compound_sizes(claim: Claim) -> list[Term]:
@@ -91,7 +94,7 @@ def open_conditions(claim: Claim) -> tuple[Term, ...]:
     for condition in (c for c in conditions(claim.goal) if c not in listed):
         # Past a few open conditions, no more time goes into shortening the list.
         searching = len(left) < MAX_SEARCHED
-        with suppress(OutOfBudget, Unsupported, NotANumber):
+        with suppress(OutOfBudget, Unsupported, NotANumber, RecursionError):
             world = world or World(Attempt(CONDITION_STEPS, float("inf")), [*known, *left])
             world.attempt.steps = CONDITION_STEPS
             if establish(world, condition) is not None if searching else world.holds(condition):

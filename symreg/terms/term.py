@@ -109,7 +109,7 @@ class Term:
         term.op, term.args, term.data, term.shape = identity
         term.free = _free_symbols(term)
         term.size = 1 + sum([arg.size for arg in args])
-        label = zlib.crc32(f"{op}{data}".encode(errors="replace"))
+        label = zlib.crc32(f"{op}{_spelt(data)}".encode(errors="replace"))
         term.key = hash((label, *[part.key for part in args + term.shape]))
         with _lock:
             return _interned.setdefault(identity, term)
@@ -139,6 +139,13 @@ class Term:
     def is_vector(self) -> bool:
         """A column or a row."""
         return (self.shape[0] is ONE) != (self.shape[1] is ONE)
+
+
+def _spelt(data: Any) -> str:
+    try:
+        return str(data)
+    except ValueError:  # Python refuses to write out a number of over 4,300 decimal digits
+        return f"{data.numerator:x}/{data.denominator:x}"
 
 
 def _free_symbols(term: Term) -> frozenset[Term]:

@@ -7,12 +7,20 @@ from functools import cached_property
 from symreg.prove import equations
 from symreg.prove.attempt import Unsupported
 from symreg.prove.methods.plan import Plan, against_zero, is_fixed, outermost_extremum
-from symreg.prove.normal import derivatives, quantifiers, scalars, statements
+from symreg.prove.normal import derivatives, quantifiers, randomness, scalars, statements
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, ZERO, add, derivative, mul, neg, relation, sub
 from symreg.terms.conditions import conditions
-from symreg.terms.walk import conjuncts, is_polynomial, match, replace, substitute, with_args
+from symreg.terms.walk import (
+    conjuncts,
+    contains,
+    is_polynomial,
+    match,
+    replace,
+    substitute,
+    with_args,
+)
 
 PLACES = (Op.ARGMIN, Op.ARGMAX)
 
@@ -75,7 +83,10 @@ def _at_a_point(
     problem: Problem, goal: Term, extremum: Term, points: Iterator[Term]
 ) -> Iterator[Plan]:
     world, tried = problem.world, set()
+    averaged = contains(extremum, *randomness.MOMENTS)
     for point in points:
+        if averaged and randomness.is_random(world, point):
+            continue  # the variable is fixed inside a mean, and this point would not be
         feasible = problem.admits(point)
         if world.canonical(point) in tried or world.holds(statements.negated(feasible)):
             continue

@@ -20,7 +20,7 @@ def of_facts(world: World, goal: Term) -> Iterator[Plan]:
         targets += quantifiers.slots(world.canonical(build.sub(*goal.args)))
     for fact in universal:
         found += quantifiers.instances(world, fact, dict.fromkeys(targets))
-        found += _by_likeness(fact, goal)
+        found += _by_likeness(world, fact, goal)
         found += _integrated(world, fact, goal)
     settled = list(conjuncts(*(quantifiers.resolved(world, fact) for fact in dict.fromkeys(found))))
     new = [fact for fact in settled if fact.op is not Op.OR and _is_news(world, fact)]
@@ -52,18 +52,18 @@ def _is_news(world: World, fact: Term) -> bool:
     return not world.holds(fact)
 
 
-def _by_likeness(fact: Term, goal: Term) -> Iterator[Term]:
+def _by_likeness(world: World, fact: Term, goal: Term) -> Iterator[Term]:
     """Instances in which a side is a part of the goal, or the variable is one of its own."""
     variables, body = quantifiers.prefix(fact)
     for side in (side for claim in _conclusions(body) for side in claim.args if side.args):
         for part in subterms(goal):
             values = match(side, part, variables)
             if values and len(values) == len(variables) and part.free <= goal.free:
-                yield instance(fact, *map(values.__getitem__, variables))
+                yield quantifiers.instance_at(world, fact, *(values[v] for v in variables))
     if len(variables) == 1 and build.has(variables[0], "integer") not in conjuncts(fact.args[2]):
         for x in symbols(goal):
             if x.shape == variables[0].shape and (x.data[0] == "%" or x is variables[0]):
-                yield instance(fact, x)
+                yield quantifiers.instance_at(world, fact, x)
 
 
 def _conclusions(statement: Term) -> Iterator[Term]:
@@ -94,13 +94,13 @@ def _integrated(world: World, fact: Term, goal: Term) -> Iterator[Term]:
 def by_replacing(world: World, goal: Term) -> Iterator[Plan]:
     """Put one side of a "for all" equation in place of the other, also under a binder."""
     for direction in (1, -1):
-        rules = [
-            (fact, variables, equation.args[::direction][0], equation.args[::direction][1])
-            for fact in world.known.universal
-            for variables, body in [quantifiers.prefix(fact)]
-            for equation in _conclusions(body)
-            if equation.data == "=" and equation.args[::direction][0].args
-        ]
+        rules = []
+        for fact in world.known.universal:
+            variables, body = quantifiers.prefix(fact)
+            for claim in _conclusions(body):
+                if claim.data == "=" and not contains(claim, Op.ORDER):
+                    old, other = claim.args[::direction]
+                    rules += [(fact, variables, old, other)] if old.args else []
         if rules and contains(goal, *SCOPE) and (new := _replaced(world, goal, rules)) is not goal:
             yield [(world, new)]
 
@@ -110,7 +110,8 @@ def _replaced(world: World, term: Term, rules: list[tuple[Term, list[Term], Term
         values = match(old, term, variables)
         if values and len(values) == len(variables):
             sides = substitute(old, values), substitute(new, values)
-            found = quantifiers.resolved(world, instance(fact, *map(values.__getitem__, variables)))
+            each = quantifiers.instance_at(world, fact, *(values[v] for v in variables))
+            found = quantifiers.resolved(world, each)
             if any(set(part.args) == set(sides) and part.data == "=" for part in conjuncts(found)):
                 return sides[1]
     if term.op not in SCOPE:

@@ -54,7 +54,8 @@ def _symmetric_parts(world: World, gap: Term) -> Iterator[Term]:
 
 
 def _rotated(world: World, gap: Term, q: Term) -> list[Term]:
-    words = [word_of(atom) for atom in subterms(gap) if atom.is_scalar and len(atom.args) > 2]
+    outside_binders = [part for part in subterms(gap) if part.free <= gap.free]
+    words = [word_of(atom) for atom in outside_binders if atom.is_scalar and len(atom.args) > 2]
     images = [mul(*word[-2:]) for word in words if word and word[-2].columns is not q.rows]
     vectors = [x for x in dict.fromkeys([*symbols(gap), *images]) if x.shape == (q.rows, ONE)]
     return [equal(x, mul(q, world.attempt.fresh(x.shape))) for x in vectors]

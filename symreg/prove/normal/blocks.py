@@ -26,7 +26,7 @@ def _placers(world: World, heights: list[Term]) -> list[Term]:
     total = size(add(*heights))
     if len(heights) == 1:
         return [build.identity(total)]
-    if total.op is Op.NUMBER:
+    if all(height.op is Op.NUMBER for height in heights):
         counts = [int(height.data) for height in heights]
         return [
             add(*(_outer(start + k, total, k, height) for k in range(1, count + 1)))

@@ -11,7 +11,7 @@ from functools import reduce
 from typing import TYPE_CHECKING, NamedTuple
 
 from symreg.prove.attempt import Unsupported
-from symreg.prove.normal import matrices, randomness
+from symreg.prove.normal import inverses, matrices, randomness, scalars
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import PI, add, div, function, mul, neg, number, power, sub, transpose
 from symreg.terms.conditions import conditions, smoothness
@@ -80,8 +80,16 @@ class Differential:
     def _moves(self, *terms: Term) -> bool:
         return any(self.variable in term.free for term in terms)
 
+    def _jumps_at_random(self, term: Term) -> bool:
+        """A step at a random place is flat almost surely, and yet its mean has a slope."""
+        steps = term.args if scalars.is_call(term, "sign") else ()
+        steps = term.args[1::2] if term.op is Op.CASES else steps
+        return any(self._moves(x) and randomness.is_random(self.world, x) for x in steps)
+
     def _of(self, term: Term) -> Term:
         d = self
+        if self._jumps_at_random(term):
+            raise Unsupported
         match term:
             case Term(op, args) if op in LINEAR:
                 return with_args(term, map(d, args))
@@ -142,8 +150,8 @@ class Differential:
             return mul(exponent, lower, self(base))
         if k == -1:
             return neg(mul(term, self(base), term))
-        if k is not None and k.denominator == 1:
-            return self(mul(*[base if k > 0 else build.inverse(base)] * min(abs(int(k)), 10**4)))
+        if k is not None and k.denominator == 1 and abs(k) <= inverses.MAX_POWER:
+            return self(mul(*[base if k > 0 else build.inverse(base)] * abs(int(k))))
         if k is not None or self._moves(exponent):
             raise Unsupported
         self.needs.append(build.has(exponent, "natural"))

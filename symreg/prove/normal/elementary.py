@@ -11,6 +11,8 @@ from fractions import Fraction
 from math import factorial, floor, gcd
 from typing import TYPE_CHECKING
 
+from gmpy2 import remove
+
 from symreg.prove.normal import scalars, statements
 from symreg.prove.normal.scalars import factored, is_call, product, tidy
 from symreg.prove.poly import UNITY, Monomial, Poly, Rational
@@ -39,21 +41,21 @@ def magnitude(world: World, atom: Term) -> Term:
 def _magnitudes(world: World, poly: Poly) -> list[tuple[Term, Rational]]:
     """|poly| as powers of primes and of atoms that are not negative."""
     coefficient, powers = factored(world, poly)
-    primes = [(number(p), 1) for p in _primes(abs(coefficient.numerator))]
-    primes += [(number(p), -1) for p in _primes(coefficient.denominator)]
+    primes = [(number(p), k) for p, k in _primes(abs(coefficient.numerator))]
+    primes += [(number(p), -k) for p, k in _primes(coefficient.denominator)]
     return primes + [(a if k % 1 else magnitude(world, a), k) for a, k in powers]
 
 
-def _primes(n: int) -> list[int]:
-    """The small prime factors, then whatever is left."""
+def _primes(n: int) -> list[tuple[int, int]]:
+    """The small prime factors with their exponents, then whatever is left."""
     found = []
     for p in range(2, 1000):
-        while n % p == 0:
-            found.append(p)
-            n //= p
+        n, times = remove(n, p)
+        if times:
+            found.append((p, times))
         if n < p * p:
             break
-    return found if n == 1 else [*found, n]
+    return found if n == 1 else [*found, (n, 1)]
 
 
 def absolute_power(world: World, poly: Poly, exponent: Rational) -> Poly:

@@ -11,10 +11,12 @@ from symreg.prove.normal import (
     laws,
     matrices,
     moments,
+    quantifiers,
     randomness,
     scalars,
     signs,
     statements,
+    sums,
 )
 from symreg.prove.normal.known import Signs
 from symreg.prove.poly import Poly
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
     from symreg.prove.normal.world import World
 
 UNKNOWNS = (Op.SYMBOL, Op.MEMBER, Op.APPLY)
+INDEXED = (Op.MEMBER, Op.ENTRY, Op.COLUMN, Op.ROW)
 
 
 def load(world: World) -> None:
@@ -112,13 +115,15 @@ def _consequences(fact: Term) -> Iterator[Term]:
             if len(values) == len(parts) and all(part.args[0] is x for part in parts):
                 yield relation(x, ">=", build.number(min(values)))
                 yield relation(x, "<=", build.number(max(values)))
-                yield from [relation(x, "!=", ZERO)] * (0 not in values)
+                if 0 not in values:
+                    yield relation(x, "!=", ZERO)
         case Term(Op.RELATION, (Term(Op.NORM, _, "inf") as size, bound), "="):
             yield relation(size, "<=", bound)
         case Term(Op.RELATION, sides, "<" | ">" | "!=") if ZERO in sides:
             x = sides[sides[0] is ZERO]
             x = x.args[0] if scalars.is_call(x, "abs") else x
-            yield from [build.has(x.args[0], "invertible")] if x.op is Op.DET else []
+            if x.op is Op.DET:
+                yield build.has(x.args[0], "invertible")
 
 
 def learn(world: World, fact: Term, into: Signs | None = None) -> None:
@@ -143,18 +148,27 @@ def learn(world: World, fact: Term, into: Signs | None = None) -> None:
 def learn_square(world: World, term: Term) -> None:
     """Keep the sign of a sum of squares, which multiplying it out would hide."""
     if world.defines(term):
-        learn(world, relation(term, ">=", ZERO))
+        indices = world.indices_in(term)
+        into = world.known.squares.setdefault(indices, Signs()) if indices else None
+        learn(world, relation(term, ">=", ZERO), into)
 
 
-def learn_at_index(world: World, fact: Term, into: Signs) -> None:
+def learn_at_index(world: World, instance: Term, into: Signs) -> None:
     """Record an instance of a universal fact, without changing any form already found."""
-    for part in _restated(fact):
-        # The index may run over an empty range, so only what is said of it may be kept.
-        if part.op is Op.IS and contains(part, Op.MEMBER, Op.ENTRY, Op.COLUMN, Op.ROW):
+    for part in _restated(quantifiers.resolved(world, instance)):
+        if part.op is Op.IS and _stays_true(world, part.args[0], world.indices_in(instance)):
             world.known.declare(part.args[0], part.data)
             if part.data == "orthogonal":
                 _learn_property(world, part.args[0], part.data)
         learn(world, part, into)
+
+
+def _stays_true(world: World, subject: Term, indices: frozenset[Term]) -> bool:
+    """A property holds for the whole world, so over an empty range it must say nothing."""
+    if subject.op in INDEXED and indices <= subject.free:
+        return True
+    counts = (sums.count_of(world, index) for index in sorted(indices, key=lambda i: i.key))
+    return contains(subject, *INDEXED) and all(world.is_(count, ">") for count in counts)
 
 
 def _solve(world: World, equation: Term, kinds: tuple[Op, ...]) -> bool:

@@ -124,7 +124,9 @@ def _squares_of_linear(problem: Problem, atom: Term) -> Iterator[tuple[Term, Ter
     around, middle = linear
     for p in [UNITY, *(body for same, body in _linear_atoms(problem) if same is around)]:
         q = scalars.quotient(world, middle * middle, p)
-        divides = all(k > 0 for powers in q for _, k in powers)
+        whole = all(k > 0 for powers in q for _, k in powers)
+        # An indicator is its own inverse, but it may be 0.
+        divides = whole and scalars.product(world, (p, q)) == scalars.power(world, middle, 2)
         if divides and world.is_(p, ">=") and world.is_(q, ">="):
             yield replace(around, HOLE, p.term), replace(around, HOLE, q.term)
 

@@ -52,6 +52,7 @@ class Known:
     properties: dict[Term, set[str]] = field(default_factory=dict)
     signs: Signs = field(default_factory=Signs)
     local: dict[Any, Signs] = field(default_factory=dict)  # what holds at particular indices
+    squares: dict[frozenset[Term], Signs] = field(default_factory=dict)  # by their indices
     universal: list[Term] = field(default_factory=list)
     definite: list[tuple[Matrix, int]] = field(default_factory=list)
     invertible: dict[Term, list[Matrix]] = field(default_factory=dict)  # by size

@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import matrices, scalars, standard_integrals
+from symreg.prove.normal import matrices, randomness, scalars, standard_integrals
 from symreg.prove.poly import Monomial, Poly, factors
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, PI, ZERO, add, div, function, mul, neg, number, power, sub
-from symreg.terms.walk import replace
+from symreg.terms.walk import contains, replace
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import World
@@ -98,6 +98,8 @@ def mean(world: World, fact: Term, powers: Monomial) -> Term | None:
     subject, *parameters = fact.args
     if not subject.is_scalar:
         return _of_normal_entries(powers, *parameters)
+    if any(contains(atom, *randomness.MOMENTS) for atom, _ in powers):
+        return None  # the variable inside an inner mean is not the one to sum over
     atom, x = world.scalar(subject).term, world.attempt.fresh()
     body = replace(mul(*factors(powers)), atom, x)
     if fact.data == "normal" and (tilted := _of_normal(world, x, body, *parameters)) is not None:

@@ -122,10 +122,11 @@ def _finite(world: World, term: Term, depth: int) -> Term | None:
 
 def _term_by_term(world: World, term: Term) -> Term | None:
     variable, body, point = term.args
-    if _counts(variable, body) or term.data not in ("+", "-") and point is not INFINITY:
+    if _counts(variable, body) or not (term.data or point is INFINITY):
         return None
     x = world.attempt.fresh()
-    side = relation(x, "<" if term.data == "-" else ">", ZERO if point is INFINITY else point)
+    sign = "<" if term.data == "-" else ">"
+    side = relation(x, ">", ZERO) if point is INFINITY else relation(x, sign, point)
     near = world.assuming(side).variant(entries=True)
     parts = []
     for powers, c in near.scalar(substitute(body, {variable: x})).split(x).items():

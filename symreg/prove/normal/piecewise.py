@@ -22,13 +22,13 @@ def truth(world: World, statement: Term) -> Poly:
     match statement:
         case Term(Op.AND, parts):
             return scalars.product(world, (truth(world, part) for part in parts))
-        case Term(Op.OR, parts):
+        case Term(Op.OR, parts) if all(map(world.defines, parts[1:])):
             return UNITY - scalars.product(world, (UNITY - truth(world, part) for part in parts))
         case Term(Op.NOT, (part,)):
             return UNITY - truth(world, part)
         case Term(Op.RELATION, (left, right), sign) if left.is_scalar:
             gap = world.scalar(sub(left, right))
-            return _compared(world, gap, sign[:1] + sign[2:] if sign[:2] in "<<>>" else sign)
+            return _compared(world, gap, sign.replace("<<", "<").replace(">>", ">"))
     if world.holds(statement):
         return UNITY
     raise Unsupported
@@ -63,6 +63,9 @@ def _compared(world: World, gap: Poly, sign: str) -> Poly:
 def _cases(world: World, term: Term) -> Matrix | None:
     parts, remaining = [], UNITY
     for value, when in zip(term.args[::2], term.args[1::2]):
+        # A later condition may be undefined where an earlier one holds.
+        if remaining != UNITY and not world.defines(when):
+            return None
         chosen = scalars.product(world, (remaining, truth(world, when)))
         # A branch such as 1/x may be undefined where it is not chosen; then 0 · 1/x is not 0.
         if chosen and chosen != UNITY and not world.defines(value):

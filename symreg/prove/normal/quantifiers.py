@@ -7,12 +7,12 @@ from functools import lru_cache
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import facts, statements
+from symreg.prove.normal import facts, randomness, statements
 from symreg.prove.normal.known import Signs
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.claim import instance
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import substitute, subterms
+from symreg.terms.walk import contains, substitute, subterms
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import World
@@ -59,7 +59,15 @@ def instances(world: World, fact: Term, targets: Iterable[Slot]) -> Iterator[Ter
     choices = [dict.fromkeys(_values(world, v, body, targets)) for v in variables]
     for values in islice(product(*choices), MAX_INSTANCES):
         world.attempt.spend(5)
-        yield instance(fact, *values)
+        yield instance_at(world, fact, *values)
+
+
+def instance_at(world: World, fact: Term, *values: Term) -> Term:
+    """What is said of a mean or a law for each fixed value need not hold for a random one."""
+    random = any(randomness.is_random(world, value) for value in values)
+    if random and contains(fact, Op.DISTRIBUTED, *randomness.MOMENTS):
+        return build.TRUE
+    return instance(fact, *values)
 
 
 def _values(world: World, variable: Term, body: Term, targets: list[Slot]) -> Iterator[Term]:
@@ -101,13 +109,14 @@ def at_indices(world: World, terms: Iterable[Term]) -> list[Signs]:
             facts.learn_at_index(world, build.in_range(index, *world.ranges[index]), local[index])
         found += [local[index], *at_indices(world, world.ranges[index])]
         targets += [("index", index)] if world.known.universal else []
+    found += [signs for needed, signs in world.known.squares.items() if needed <= indices]
     key = tuple(dict.fromkeys(targets))
     if key and key not in local and not world.known.busy("instances"):
         local[key] = Signs()
         with world.known.working_on("instances"):
             for fact in filter(_is_local, world.known.universal):
                 for each in instances(world, fact, key):
-                    facts.learn_at_index(world, resolved(world, each), local[key])
+                    facts.learn_at_index(world, each, local[key])
     return [*found, local[key]] if key in local else found
 
 

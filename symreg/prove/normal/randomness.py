@@ -74,6 +74,20 @@ def is_about_law(world: World, fact: Term) -> bool:
     return contains(fact, Op.DISTRIBUTED, *MOMENTS) or is_random(world, fact)
 
 
+def is_tangled(world: World, *terms: Term) -> bool:
+    """Whether a binder around a mean runs to a random point, or is the limit of a law.
+
+    The rules take a bound variable to be fixed inside a mean, and every law to stay as it is.
+    """
+    for binder in subterms(*terms) if families(world) else ():
+        if binder.op in SCOPE and contains(binder.args[1], *MOMENTS):
+            variable, _, *ends = binder.args
+            moved = [f for f in world.facts if binder.op is Op.LIMIT and variable in f.free]
+            if any(is_random(world, x) for x in ends) or any(is_about_law(world, f) for f in moved):
+                return True
+    return False
+
+
 def variables(world: World, term: Term) -> list[Variable]:
     """The random variables in an atom."""
     if not is_random(world, term):

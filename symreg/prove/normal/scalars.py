@@ -36,6 +36,12 @@ def is_indicator(atom: Term) -> bool:
     return atom.op is Op.CASES and atom is build.indicator(atom.args[1])
 
 
+def is_comparison(atom: Term) -> bool:
+    """Whether it is the indicator [x > 0] or [x = 0] of a scalar x."""
+    when = atom.args[1] if is_indicator(atom) else atom
+    return when.op is Op.RELATION and when.data in (">", "=") and when.args[1] is build.ZERO
+
+
 def by_arguments(world: World, term: Term) -> Poly | Matrix:
     """A term with no rule stands for itself, with its arguments in normal form."""
     if term.op in SCOPE:

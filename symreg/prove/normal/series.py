@@ -52,6 +52,8 @@ class Expansion:
             total = self.exact(exponent + Poly.atom(self.log) * degree)
             if total.terms:
                 return self.sign(total)
+            if not logs:
+                raise Unsupported  # one gauge in two forms
             degree = 0
         return -_sign(degree) or _sign(logs)
 
@@ -173,7 +175,7 @@ class Expansion:
             case Term(Op.FUNCTION, (x,), "abs"):
                 inner = self._term(x)
                 return self.exact(inner.poly * self.sign(inner), inner.error)
-            case Term(Op.CASES, (_, when, *_)) if scalars.is_indicator(atom):
+            case Term(Op.CASES, (_, when, *_)) if scalars.is_comparison(atom):
                 positive = self.sign(self._term(when.args[0])) > 0
                 return self.exact(Poly.number(int(positive and when.data == ">")))
             case Term(Op.POW, (base, exponent)):

@@ -160,7 +160,7 @@ def _is_rectangular(world: World, inner: Term, piece: Piece) -> bool:
 def _without_delta(world: World, piece: Piece) -> Term | None:
     """Σᵢ [i = j] f(i) = f(j), and Σᵢ [i > j] f(i) starts after j."""
     for atom, _ in piece.powers:
-        if not scalars.is_indicator(atom):
+        if not scalars.is_comparison(atom):
             continue
         gap, rest = world.scalar(atom.args[1].args[0]), replace(piece.body, atom, ONE)
         for index in piece.indices:

@@ -66,7 +66,7 @@ class World:
         # Scalars whose sign would have let a rule go on, each with the cases to tell apart.
         self.undecided: dict[Term, tuple[str, ...]] = parent.undecided if parent else {}
         self.ranges = attempt.ranges
-        self._spoken_of = frozenset[Term]().union(*(fact.free for fact in self.facts))
+        self._spoken_of = self._symbols_behind(*self.facts)
         # Equations that reduced to 0 = 0 tell nothing, here or where more is known.
         self.idle = set(idle)
         self.solved: dict[Term, Term] = {}
@@ -203,13 +203,22 @@ class World:
         Its name fixes its range and no fact speaks of it, so forms that contain it can be
         remembered.
         """
-        count = 0
+        count, used = 0, self._symbols_behind(*taken)
         while True:
             symbol = build.symbol(f"#{name}{count}:{first.key}:{last.key}")
-            if not any(symbol in term.free for term in taken) and symbol not in self._spoken_of:
+            if symbol not in used and symbol not in self._spoken_of:
                 self.ranges[symbol] = first, last
                 return symbol
             count += 1
+
+    def _symbols_behind(self, *terms: Term) -> frozenset[Term]:
+        """The free symbols, and those in the ranges of the indices among them, as i in j ≤ i."""
+        free = frozenset[Term]().union(*(term.free for term in terms))
+        bounds = [end for symbol in free for end in self.ranges.get(symbol, ())]
+        return free | self._symbols_behind(*bounds) if bounds else free
+
+    def indices_in(self, term: Term) -> frozenset[Term]:
+        return frozenset(symbol for symbol in term.free if symbol in self.ranges)
 
     def opened(self, binder: Term, *taken: Term) -> tuple[Term, Term]:
         """A new index for a sum or a product, and the body at that index."""

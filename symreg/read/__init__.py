@@ -2,7 +2,7 @@
 
 The stages, in order:
 - `grammar` makes a shapeless tree of each side that `display` has cut out, by the tables in
-  `vocabulary`; a `scope` keeps the assumptions as such trees;
+  `vocabulary`; a `scope` keeps the assumptions as such trees, and their `declarations`;
 - `structure` settles what is a function and how far each operator reaches;
 - `inference` guesses what was not declared;
 - `meaning` builds the terms;

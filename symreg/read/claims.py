@@ -9,17 +9,15 @@ from symreg.read.display import parse
 from symreg.read.explain import size_text
 from symreg.read.reading import Reader, Reading
 from symreg.read.scope import Scope, listed, stems_in
-from symreg.read.syntax import FormulaError, Node, joined
+from symreg.read.syntax import ASSERTIONS, FormulaError, Node, joined
 from symreg.terms import ONE, Claim, Term
 from symreg.terms.walk import substitute, symbols
-
-_STATEMENTS = ("chain", "quality", "and", "or", "not", "implies", "iff", "where", "forall")
 
 
 def claim_reader(claim: str, assumptions: Iterable[str]) -> Reader:
     scope = Scope(assumptions)
     goal = _lifted(parse(claim).parsed, scope)
-    if goal.kind not in _STATEMENTS:
+    if goal.kind not in ASSERTIONS:
         at = goal.at._replace(start=goal.at.end)
         raise FormulaError("a claim needs a relation, such as = or \\le, and a second side", at)
     return Reader(scope, [goal], strict=True)
@@ -33,9 +31,7 @@ def facts_about(claim: Claim, assumptions: Iterable[str]) -> Reading:
         with suppress(FormulaError):
             if head := parse(symbol.data).head:
                 own[names.spelled(head.symbol)] = symbol
-                sides = [size_text(side) for side in symbol.shape][
-                    : 1 + (symbol.columns is not ONE)
-                ]
+                sides = map(size_text, symbol.shape[: 1 + (symbol.columns is not ONE)])
                 space = "" if symbol.is_scalar else "^{" + r" \times ".join(sides) + "}"
                 scope.assume(rf"{symbol.data} \in \mathbb{{R}}{space}")
     reading = Reader(scope, [], strict=True).likeliest()

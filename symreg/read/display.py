@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
 from symreg.read.formula import Formula
@@ -118,7 +119,7 @@ def _continues(tokens: list[Token], first: int, indented: bool) -> bool:
     depth = 0
     for place in range(first, len(tokens)):
         token = tokens[place]
-        depth += (token.kind in OPENING) - (token.kind in CLOSING)
+        depth += token.nesting
         if token.kind == "row":
             break
         if depth == 0 and token.kind in ("sign", "word"):
@@ -153,7 +154,7 @@ class _Cutter:
                 self.depth = 0
         row, remark = self.without_remark(row)
         for place, token in enumerate(row):
-            self.depth += (token.kind in OPENING) - (token.kind in CLOSING)
+            self.depth += token.nesting
             if self.depth > 0 or not self.cuts(token, row, place):
                 self.side.append(token)
         if remark:
@@ -163,7 +164,7 @@ class _Cutter:
         """Set apart what ends a row after a gap and only comments on it."""
         depth = self.depth
         for place, token in enumerate(row[:-1]):
-            depth += (token.kind in OPENING) - (token.kind in CLOSING)
+            depth += token.nesting
             if depth > 0 or token.kind not in ("break", "|"):
                 continue
             rest, after = row[place + 1 : place + _LOOKAHEAD], row[place + 1]
@@ -229,9 +230,5 @@ class _Cutter:
 
 
 def _has_sign(tokens: list[Token]) -> bool:
-    depth = 0
-    for token in tokens:
-        depth += (token.kind in OPENING) - (token.kind in CLOSING)
-        if depth <= 0 and token.kind == "sign":
-            return True
-    return False
+    depths = accumulate(token.nesting for token in tokens)
+    return any(depth <= 0 and token.kind == "sign" for token, depth in zip(tokens, depths))

@@ -9,7 +9,7 @@ from symreg.read import names
 from symreg.read.choices import Choices
 from symreg.read.grammar.marks import is_index_letter, marked, renamed
 from symreg.read.structure.binders import free_names
-from symreg.read.structure.calls import Callers, word_at
+from symreg.read.structure.calls import Callers, Knowledge, word_at
 from symreg.read.structure.grouping import grouped
 from symreg.read.syntax import FormulaError, Node, Place, walk
 
@@ -49,7 +49,7 @@ class Formula:
         if self._tree is None:
             return frozenset()
         try:
-            tree = grouped(self._tree, Callers([self._tree], _NothingKnown(), Choices({})))
+            tree = grouped(self._tree, Callers([self._tree], Knowledge(), Choices({})))
         except FormulaError:
             tree = self._tree
         return frozenset(free_names(tree) | words_called(self._tree))
@@ -58,13 +58,6 @@ class Formula:
     def head(self) -> Head | None:
         """What the formula would define, if it stood on the left of a definition."""
         return head_of(self._tree) if self._tree else None
-
-
-class _NothingKnown:
-    def is_function(self, name: str) -> bool:
-        return False
-
-    is_declared = is_defined = is_array = is_function
 
 
 def words_called(tree: Node) -> set[str]:
@@ -97,16 +90,13 @@ def head_of(node: Node) -> Head | None:
         return _head(symbol, "symbol", ()) if symbol else None
     word, end = word_at(front, 0)
     if len(front) > 1 and end == len(front) and (len(front) > 2 or names.letter(word) == "KL"):
-        front = [Node("name", (), word, node.at)]
+        front = [node.named(word)]
     if len(front) > 1 or not names.is_symbol(front[0]) or last.kind != "group":
         return None
     arguments = [argument for item in last.args if (argument := _parameter(item))]
-    if (
-        len(last.args) == 2
-        and last.args[1].kind == "run"
-        and last.args[1].args[0].data in ("f", "h")
-    ):
-        arguments += last.args[1].args[:1] * (head_of(last.args[1]) is not None)  # L(y, f(x))
+    match last.args:
+        case _, Node("run", (Node("name", _, "f" | "h") as model, _)) as call if head_of(call):
+            arguments.append(model)  # L(y, f(x))
     spellings = set(map(_parameter_name, arguments))
     is_moment = names.letter(names.stem(front[0])) in "EP" and (
         last.data[0] == "[" or all(names.is_capital(name) for name in spellings)

@@ -52,6 +52,7 @@ def capital(name: str) -> str:
     return accents + (f"{font}{{{upper}}}" if font else upper) + rest
 
 
+@lru_cache(maxsize=4096)
 def is_bold(name: str) -> bool:
     accents, font, _, _ = _parts(name)
     return font in _BOLD or r"\vec" in accents
@@ -61,16 +62,19 @@ def is_word(name: str) -> bool:
     return _parts(name)[1] == r"\operatorname"
 
 
+@lru_cache(maxsize=4096)
 def is_capital(name: str) -> bool:
     return letter(name).lstrip("\\")[:1].isupper() and not is_word(name)
 
 
+@lru_cache(maxsize=4096)
 def undecorated(name: str) -> str:
     r"""The name with only its font: w for \hat{w}, w^* and w_0."""
     _, font, core, _ = _parts(name)
     return f"{font}{{{core}}}" if font else core
 
 
+@lru_cache(maxsize=4096)
 def folded(name: str) -> str:
     """One key for the names that may speak of the same thing: x, X, bold x and x_i."""
     accents, _, core, _ = _parts(name)

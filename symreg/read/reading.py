@@ -17,7 +17,7 @@ from symreg.read.meaning.context import Clash, Context, Findings
 from symreg.read.meaning.conventions import conventional
 from symreg.read.scope import Scope, Statement, stems_in
 from symreg.read.structure.calls import A_FUNCTION
-from symreg.read.syntax import TOO_DEEP, FormulaError, Node, walk
+from symreg.read.syntax import TOO_DEEP, FormulaError, Node, walk, whole_number
 from symreg.terms import ONE, Claim, Term, build
 from symreg.terms.walk import conjuncts, size_symbols
 
@@ -157,15 +157,10 @@ class Reader:
         facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
         guessed = frozenset(name.removesuffix("()") for name in found.guessed)
         usual = conventional(context)
-        return Reading(
-            tuple(terms),
-            facts,
-            tuple(notes(context, terms, facts)),
-            guessed,
-            frozenset(found.unspecified | usual.keys()),
-            tuple(filter(None, usual.values())),
-            context.choices.made,
-        )
+        said = tuple(notes(context, terms, facts))
+        unspecified = frozenset(found.unspecified | usual.keys())
+        meant = tuple(filter(None, usual.values()))
+        return Reading(tuple(terms), facts, said, guessed, unspecified, meant, context.choices.made)
 
     def _assume(self, context: Context) -> None:
         waiting = self.statements
@@ -197,7 +192,7 @@ def _size_letters(context: Context, terms: list[Term]) -> list[Term]:
     letters = [x for x in "nNmMkKTdDp" if x in below] + [*"nNdD", *"mMkp" * only_constants]
     for letter in letters:
         said = [statement.tree for statement in context.scope.said_of(letter)]
-        whole = all(tree.kind == "chain" and tree.args[1].data == r"\mathbb{N}" for tree in said)
+        whole = all(map(_allows_a_size, said))
         spare = any(build.symbol(letter) in term.free for term in (*terms, *found.facts.values()))
         spare = spare and letter not in taken | usage.counters
         if spare and whole and found.guessed.get(letter, ONE).is_scalar:
@@ -205,9 +200,15 @@ def _size_letters(context: Context, terms: list[Term]) -> list[Term]:
     return []
 
 
+def _allows_a_size(tree: Node) -> bool:
+    """Whether this is n ∈ ℕ, or a bound such as n > 1."""
+    sides = tree.args if tree.kind == "chain" else ()
+    return any(side.data == r"\mathbb{N}" or whole_number(side) is not None for side in sides)
+
+
 def read(scope: Scope, *formulas: Formula) -> Reading:
     """The likeliest reading. The formulas share the shapes that are inferred."""
-    return Reader(scope, [formula.parsed for formula in formulas], strict=False).likeliest()
+    return next(readings(scope, *formulas))
 
 
 def readings(scope: Scope, *formulas: Formula) -> Iterator[Reading]:

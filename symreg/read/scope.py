@@ -6,24 +6,14 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from symreg.read import names
+from symreg.read.declarations import Declaration, declared_by, listing_of, sizes_in
 from symreg.read.display import parse
 from symreg.read.formula import Formula, Head, head_of, plain_symbol, words_called
-from symreg.read.structure.binders import shifted
-from symreg.read.structure.calls import peeled
-from symreg.read.syntax import FormulaError, Node, spanning, unwrapped, walk, whole_number
+from symreg.read.structure.calls import Knowledge
+from symreg.read.syntax import ASSERTIONS, FormulaError, Node, spanning, stems, walk
 from symreg.read.vocabulary import qualities
-from symreg.read.vocabulary.spellings import SPACES
 
 _DEFINING = ("=", ":=", "equiv")
-_ASSERTIONS = ("chain", "quality", "signature", "or", "not", "implies", "iff", "forall", "where")
-
-
-class Declaration(NamedTuple):
-    """No sizes for a scalar, one for a column, two for a matrix; None where a size is not said."""
-
-    sizes: tuple[Node | None, ...]
-    origin: int = 1  # the number of the first entry
-    general: bool = True  # false where a family has its shape from one member, such as w_0
 
 
 class Statement(NamedTuple):
@@ -33,7 +23,7 @@ class Statement(NamedTuple):
     head: Head | None = None  # if it is a definition
 
 
-class Scope:
+class Scope(Knowledge):
     """Assumptions under which formulas are read. Their order does not matter."""
 
     def __init__(self, assumptions: Iterable[str] = ()) -> None:
@@ -83,9 +73,12 @@ class Scope:
         return name in self.shapes and bool(self.shapes[name].sizes)
 
     def is_function(self, name: str) -> bool:
-        definition = self.definitions.get(name)
-        defined = definition is not None and definition.head and definition.head.kind == "function"
-        return bool(defined) or name in self.signatures
+        return name in self.signatures or self.head(name, "function") is not None
+
+    def head(self, name: str, kind: str) -> Head | None:
+        """The left side of the name's definition, if it is of this kind."""
+        head = self.definitions[name].head if name in self.definitions else None
+        return head if head and head.kind == kind else None
 
     def said_of(self, stem: str) -> list[Statement]:
         return [s for s in self.statements.get(names.folded(stem), ()) if stem in s.subjects]
@@ -98,9 +91,9 @@ class Scope:
     def everything(self) -> list[Statement]:
         return self._sorted(s for group in self.statements.values() for s in group)
 
-    def about(self, stems: Iterable[str]) -> list[Statement]:
+    def about(self, wanted: Iterable[str]) -> list[Statement]:
         """The statements that may bear on these names, however indirectly."""
-        todo = list({names.folded(stem) for stem in stems})
+        todo = list({names.folded(stem) for stem in wanted})
         seen, found = set(todo), []
         while todo:
             for statement in self.statements.get(todo.pop(), ()):
@@ -115,10 +108,9 @@ class Scope:
         return sorted(distinct.values(), key=lambda statement: self._order[statement.tree])
 
     def _add(self, tree: Node, override: bool) -> None:
-        if tree.kind not in _ASSERTIONS:
-            raise FormulaError(
-                "an assumption needs a relation, or a word such as symmetric", tree.at
-            )
+        if tree.kind not in (*ASSERTIONS, "signature"):
+            cause = "an assumption needs a relation, or a word such as symmetric"
+            raise FormulaError(cause, tree.at)
         subjects = mentions = stems_in(tree)
         inner = tree.args[0] if tree.kind == "forall" else tree
         head = None
@@ -128,23 +120,13 @@ class Scope:
             subjects = stems_in(inner.args[0])
             self._declare_subjects(inner, override)
         elif inner.kind == "chain" and inner.data[0] in _DEFINING:
-            head = head_of(inner.args[0])
-            if head and (listing := _listing(head, inner.args[1])):
-                if head.kind == "function":
-                    self.signatures[head.name] = None, listing
-                else:
-                    self.shapes[head.name] = listing
-                return None
-            if head and head.kind == "function" and _is_moment(head, inner.args[1]):
-                head = None
-            if head and override and not self.is_circular(head, inner.args[1]):
-                self.undefine(head.name)
-            if head and (head.name in self.definitions or self.is_circular(head, inner.args[1])):
-                head = None
-            if head and inner is not tree and not _only_ranges(head, tree.args[1:]):
-                head = None
-            if head:
+            head, body = head_of(inner.args[0]), inner.args[1]
+            if head and (listing := listing_of(head, body)):
+                return self._declare_listing(head, listing)
+            if head and self._defines(head, body, () if inner is tree else tree.args[1:], override):
                 tree, subjects = inner, frozenset([names.stem(head.symbol)])
+            else:
+                head = None
         statement = Statement(tree, subjects, mentions, head)
         if head:
             self.definitions[head.name] = statement
@@ -153,12 +135,26 @@ class Scope:
             self.statements[subject] = (*self.statements.get(subject, ()), statement)
         return None
 
+    def _defines(self, head: Head, body: Node, ranges: tuple[Node, ...], override: bool) -> bool:
+        """Whether an equation is a definition, and not only a fact."""
+        if _is_moment(head, body) or self.is_circular(head, body):
+            return False
+        if override:
+            self.undefine(head.name)
+        return head.name not in self.definitions and _only_ranges(head, ranges)
+
+    def _declare_listing(self, head: Head, listing: Declaration) -> None:
+        if head.kind == "function":
+            self.signatures[head.name] = None, listing
+        else:
+            self.shapes[head.name] = listing
+
     def _declare_subjects(self, tree: Node, override: bool) -> None:
         if tree.kind == "chain":
             shape = declared_by(tree.args[1]) if tree.data == ("in",) else None
         elif tree.data in qualities.SHAPES:
-            sizes = _sizes(tree.args[1]) if tree.args[1:] else (None,) * qualities.SHAPES[tree.data]
-            shape = Declaration(sizes)
+            unsaid = (None,) * qualities.SHAPES[tree.data]
+            shape = Declaration(sizes_in(tree.args[1]) if tree.args[1:] else unsaid)
         else:
             shape = None
         for item in listed(tree.args[0]):
@@ -223,34 +219,11 @@ class Scope:
 
 
 def stems_in(tree: Node) -> frozenset[str]:
-    return frozenset({node.data for node in walk(tree) if node.kind == "name"} | words_called(tree))
+    return frozenset(words_called(tree).union(stems(tree)))
 
 
 def listed(node: Node) -> tuple[Node, ...]:
     return node.args if node.kind == "list" else (node,)
-
-
-def declared_by(space: Node) -> Declaration | None:
-    """The shape of the members of a set, such as ℝⁿ, [0, 1] or 𝕊ⁿ₊."""
-    core, layers = peeled(space)
-    if core.kind != "group" and core.data not in SPACES:
-        return None
-    powers = [layer.args[1] for layer in layers if layer.kind == "sup"]
-    sizes = tuple(size for power in powers if power.kind != "label" for size in _sizes(power))
-    return Declaration(sizes * 2 if core.kind == "name" and "S" in core.data else sizes)
-
-
-def _sizes(power: Node) -> tuple[Node, ...]:
-    items = power.args if power.kind == "run" else (power,)
-    cuts = [-1, *(k for k, item in enumerate(items) if item.is_a("infix", "×")), len(items)]
-    if len(cuts) == 2 and len(items) == 3 and items[1].is_a("name", "x"):
-        cuts = [-1, 1, 3]
-    parts = [items[start + 1 : end] for start, end in zip(cuts, cuts[1:])]
-    if len(parts) > 2:
-        raise FormulaError("only vectors and matrices are understood, not tensors", power.at)
-    if power.kind == "sum" and any(node.is_a("infix", "×") for node in walk(power)):
-        raise FormulaError(r"put brackets round each size, as in (n + 1) \times d", power.at)
-    return tuple(part[0] if len(part) == 1 else spanning("run", part) for part in parts)
 
 
 def _parts(tree: Node) -> Iterator[Node]:
@@ -280,7 +253,7 @@ def _is_moment(head: Head, body: Node) -> bool:
     used = set(map(names.folded, stems_in(body)))
     unused = used.isdisjoint(map(names.folded, head.parameters))
     weights = any(names.letter(name) in ("w", r"\theta") for name in head.parameters)
-    return head.name in ("E", "V") and unused and not weights
+    return head.kind == "function" and head.name in ("E", "V") and unused and not weights
 
 
 def _only_ranges(head: Head, ranges: tuple[Node, ...]) -> bool:
@@ -298,25 +271,3 @@ def _spellings(tree: Node) -> set[str]:
         elif node.kind == "name" and node not in indexed:
             found.add(node.data)
     return found
-
-
-def _listing(head: Head, body: Node) -> Declaration | None:
-    """The shape that w = (w_0, ..., w_n)ᵀ declares: it names entries and defines nothing."""
-    core, _ = peeled(body)
-    core = unwrapped(core)
-    if core.kind not in ("group", "grid") or len(core.args) < 2 or head.symbol.kind != "name":
-        return None
-    if core.kind == "grid" and core.data not in (1, len(core.args)):
-        return None
-    entries = [item.args[0] if item.kind == "run" else item for item in core.args]
-    plain = names.in_font(head.name, "")
-    if not all(
-        entry.kind == "dots" or (entry.kind == "index" and names.key(entry) == plain + "_{#}")
-        for entry in entries
-    ):
-        return None
-    first, last = (entry.args[-1] if entry.args else entry for entry in (entries[0], entries[-1]))
-    origin = whole_number(first)
-    if origin not in (0, 1) or last.kind == "dots":
-        return None
-    return Declaration((shifted(last, 1 - origin),), origin)

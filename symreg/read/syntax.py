@@ -14,6 +14,7 @@ MAX_SIZE = 10_000  # rows or columns, where a number gives them
 MAX_DIGITS = 1_000
 MAX_EXPONENT = 10_000
 TOO_DEEP = f"the formula is nested more than {MAX_NESTING} deep"
+ASSERTIONS = ("chain", "quality", "and", "or", "not", "implies", "iff", "forall", "where")
 
 
 class Place(NamedTuple):
@@ -65,6 +66,13 @@ class Node:
     def on(self, args: Iterable[Node]) -> Node:
         return Node(self.kind, args, self.data, self.at)
 
+    def leaf(self, kind: str, data: Any = None) -> Node:
+        """A node without parts that stands where this one does."""
+        return Node(kind, (), data, self.at)
+
+    def named(self, name: str) -> Node:
+        return self.leaf("name", name)
+
     def is_a(self, kind: str, *data: Any) -> bool:
         return self.kind == kind and self.data in data
 
@@ -85,6 +93,11 @@ def walk(*nodes: Node) -> Iterator[Node]:
         node = stack.pop()
         yield node
         stack.extend(reversed(node.args))
+
+
+def stems(*nodes: Node) -> list[str]:
+    """Every name that is written, without its indices."""
+    return [node.data for node in walk(*nodes) if node.kind == "name"]
 
 
 def unwrapped(node: Node) -> Node:

@@ -8,7 +8,7 @@ import pytest
 from symreg.read import Misfit, claim_reader
 from symreg.show import declarations, latex
 from symreg.terms import Op, Term, build
-from symreg.terms.walk import rewrite, subterms, symbols
+from symreg.terms.walk import rewrite, size_symbols, subterms, symbols
 
 ROWS = [
     json.loads(line)
@@ -27,7 +27,8 @@ def one_exponential(term):
 def read_back(claim):
     parts = list(subterms(claim.goal, *claim.facts))
     known = [part for part in parts if part.op is Op.SYMBOL and not part.is_scalar]
-    known += [x for x in symbols(claim.goal) if x.is_scalar and x.data not in "ijkl"]
+    whole = {*"ijkl", *(size.data for size in size_symbols(claim.goal))}
+    known += [x for x in symbols(claim.goal) if x.is_scalar and x.data not in whole]
     families = {part.data: part for part in parts if part.op is Op.MEMBER and not part.is_scalar}
     members = [Term(Op.MEMBER, (build.symbol("i"),), x.data, x.shape) for x in families.values()]
     assumptions = [*declarations([*known, *members]), *map(latex, claim.facts)]

@@ -8,6 +8,7 @@ binom, root, grid, cases and integral.
 
 import re
 from collections.abc import Callable
+from typing import TypeVar
 
 from symreg.read.grammar.tokens import Token
 from symreg.read.syntax import (
@@ -22,8 +23,9 @@ from symreg.read.syntax import (
     spanning,
 )
 from symreg.read.vocabulary import qualities
-from symreg.read.vocabulary.spellings import CLOSING, OPENING
+from symreg.read.vocabulary.spellings import OPENING
 
+_Parsed = TypeVar("_Parsed")
 _LEAVES = ("number", "name", "operator", "infinity", "dots")
 STARTS = frozenset([*_LEAVES, *OPENING, "frac", "binom", "root", "|", "‖"])
 _POSTFIXES = ("_", "^", "'", "!")
@@ -146,7 +148,7 @@ class Expressions(_Cursor):
             bars, depth = [], 0
             for place in range(self.position, len(self.tokens)):
                 kind = self.tokens[place].kind
-                depth += (kind in OPENING) - (kind in CLOSING)
+                depth += self.tokens[place].nesting
                 if depth < 0 or (depth == 0 and kind in ("sign", "cell", "line")):
                     break
                 bars += [place] if depth == 0 and kind == self.kind else []
@@ -184,19 +186,22 @@ class Expressions(_Cursor):
             degree = self.bracketed(self.take()).args if self.kind == "[" else ()
             radicand = self.bracketed(self.expect("{")).args[0]
             return Node("root", [radicand, *degree], None, self.since(token))
-        outer = self.bar, self.in_integral
-        self.bar, self.in_integral = "", False
         if token.kind == "begin":
-            node = self.grid(token)
-        else:
-            node = self.fenced(token) if token.kind[0] in _FENCES else self.bracketed(token)
-        self.bar, self.in_integral = outer
-        return node
+            return self.inside(lambda: self.grid(token))
+        return self.fenced(token) if token.kind[0] in _FENCES else self.bracketed(token)
+
+    def inside(self, rule: Callable[[], _Parsed], bar: str = "") -> _Parsed:
+        """Parse within a bracket, where an outer bar or differential ends nothing."""
+        outer = self.depth, self.bar, self.in_integral
+        self.bar, self.in_integral = bar, False
+        try:
+            return rule()
+        finally:
+            self.depth, self.bar, self.in_integral = outer
 
     def fenced(self, opening: Token) -> Node:
         mark = opening.kind[0]
-        self.bar = mark
-        inside = self.sum()
+        inside = self.inside(self.sum, mark)
         self.expect(OPENING.get(mark, mark + ")"), *[mark] * (mark in "|‖"))
         doubled = self.tokens[self.position - 2].kind in ("|", "|)")
         if mark == "|" and inside.kind == "abs" and doubled:
@@ -204,23 +209,19 @@ class Expressions(_Cursor):
         return Node(_FENCES[mark], [inside], None, self.since(opening))
 
     def bracketed(self, opening: Token) -> Node:
-        outer = self.bar, self.in_integral
-        self.bar, self.in_integral = "", False
         both = opening.kind == r"\{" and self.accept("±")
-        items, separators = [self.condition()], ""
+        items, separators = [self.inside(self.condition)], ""
         if both:
             items, separators = [spanning("neg", items), *items], ","
         if opening.kind == "{" and (stacked := self.accept("over", "choose")):
             kind = "frac" if stacked.kind == "over" else "binom"
-            items = [spanning(kind, [items[0], self.sum()])]
+            items = [spanning(kind, [items[0], self.inside(self.sum)])]
         while opening.kind != "{" and (separator := self.accept(",", ";", "|", "‖", ":")):
             separators += "‖" if separator.kind == "|" and self.double_bar() else separator.kind
-            items.append(self.condition())
+            items.append(self.inside(self.condition))
         half_open = [")", "]"] if opening.kind in "([" and separators == "," else []
         closing = self.expect(OPENING[opening.kind], *half_open)
-        self.bar, self.in_integral = outer
-        brackets = {r"\{": "S", r"\}": "S"}
-        data = brackets.get(opening.kind, opening.kind) + brackets.get(closing.kind, closing.kind)
+        data = "SS" if opening.kind == r"\{" else opening.kind + closing.kind
         return Node("group", items, data + separators, self.since(opening))
 
     def double_bar(self) -> bool:
@@ -262,7 +263,7 @@ class Expressions(_Cursor):
     def integral(self, sign: Node) -> Node:
         limits = self.scripts(sign)
         outer, self.in_integral = self.in_integral, True
-        body = Node("number", (), "1", sign.at) if self.at_differential() else self.sum()
+        body = sign.leaf("number", "1") if self.at_differential() else self.sum()
         if self.at_differential():
             self.take()
             variable = self.factor()
@@ -302,17 +303,14 @@ class Expressions(_Cursor):
 
     def subscript(self) -> list[Node]:
         opening = self.expect("{")
-        start, state = self.position, (self.depth, self.bar, self.in_integral)
-        self.bar, self.in_integral = "", False
+        start = self.position
         try:
-            items = self.indices()
+            return self.inside(self.indices)
         except FormulaError as error:
             if error.cause == TOO_DEEP:
                 raise
             self.position = start
-            items = [self.label(opening, error)]
-        self.depth, self.bar, self.in_integral = state
-        return items
+            return [self.label(opening, error)]
 
     def indices(self) -> list[Node]:
         items: list[Node] = []
@@ -369,10 +367,7 @@ class Expressions(_Cursor):
         return marks
 
     def exponent(self) -> list[tuple[str, list[Node]]]:
-        outer = self.bar, self.in_integral
-        self.bar, self.in_integral = "", False
-        node = self.sum()
-        self.bar, self.in_integral = outer
+        node = self.inside(self.sum)
         if self.kind not in ("}", "transpose", "'"):
             raise self.surprise("}")
         match node:
@@ -396,7 +391,6 @@ def _without_differential(body: Node) -> tuple[Node, Node] | None:
     r"""The integrand and the variable of \frac{x\,dx}{1 + x^2}."""
     match body:
         case Node("frac", (Node("run", (*rest, Node("name", _, "d"), variable)) as top, bottom)):
-            return body.on(
-                [joined("run", rest or [Node("number", (), "1", top.at)]), bottom]
-            ), variable
+            top = joined("run", rest or [top.leaf("number", "1")])
+            return body.on([top, bottom]), variable
     return None

@@ -17,12 +17,12 @@ _BIG_LETTERS = {r"\Sigma": "sum", r"\Pi": "prod"}
 def marked(node: Node) -> Node:
     if not node.args:
         if node.kind == "operator" and node.data in LIBRARY_NAMES:
-            return Node("name", (), LIBRARY_NAMES[node.data], node.at)
+            return node.named(LIBRARY_NAMES[node.data])
         return node
     node = node.on(map(marked, node.args))
     base = node.args[0]
     if node.kind == "sub" and base.data in _BIG_LETTERS and node.args[1].kind == "chain":
-        return node.on([Node("operator", (), _BIG_LETTERS[base.data], base.at), *node.args[1:]])
+        return node.on([base.leaf("operator", _BIG_LETTERS[base.data]), *node.args[1:]])
     if node.kind == "group" and node.data == "{}" and names.is_symbol(base):
         return base
     if node.kind not in ("sub", "sup") or not names.is_symbol(base):
@@ -51,7 +51,7 @@ def renamed(symbol: Node, name: str) -> Node:
     """The symbol with another stem and the same indices."""
     if symbol.kind == "index":
         return symbol.on([renamed(symbol.args[0], name), *symbol.args[1:]])
-    return Node("name", (), name, symbol.at)
+    return symbol.named(name)
 
 
 def _lowered(node: Node) -> Node:
@@ -77,7 +77,7 @@ def _indices(script: Node, alone: bool) -> list[Node]:
     if parts[0].is_a("number", "2") or any(part.kind == "infix" for part in parts):
         parts = [script]
     return [
-        Node("name", (), part.args[0].data + "'", part.at)
+        part.named(part.args[0].data + "'")
         if part.kind == "prime" and part.args[0].kind == "name"
         else part
         for part in parts

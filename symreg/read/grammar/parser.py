@@ -4,12 +4,14 @@ The kinds of node: chain (data: its signs), list, quality, signature, and, or, n
 where and forall.
 """
 
+from itertools import accumulate, count
+
 from symreg.read import names
 from symreg.read.grammar.expressions import STARTS, Expressions
 from symreg.read.grammar.tokens import Token
 from symreg.read.syntax import FormulaError, Node, Place, joined, spanning
 from symreg.read.vocabulary import qualities
-from symreg.read.vocabulary.spellings import CLOSING, OPENING, SPACES
+from symreg.read.vocabulary.spellings import SPACES
 
 _CONDITIONS = ("where", "with", "when", "whenever", "if", "such")
 _FILLERS = ("all", "any", "every", "each", "that")
@@ -56,10 +58,7 @@ class _Statements(Expressions):
                 node = Node("where", [node, self.listed()], word.text, self.since(first))
 
     def separators(self) -> int:
-        ahead = 0
-        while self.peek(ahead).kind in (",", ";", "break"):
-            ahead += 1
-        return ahead
+        return next(k for k in count() if self.peek(k).kind not in (",", ";", "break"))
 
     def ranges(self) -> list[Node]:
         """The variables after "for all", each alone or with its domain."""
@@ -77,9 +76,8 @@ class _Statements(Expressions):
         """Whether a comma is followed by another range, not by the statement itself."""
         signs = sum(token.kind == "sign" for token in self.tokens[self.position :])
         trailing = self.tokens[0].kind != "word"
-        return (
-            trailing or self.peek(1).text == "forall" or (signs > 1 and self.peek(2).text == "in")
-        )
+        member = signs > 1 and self.peek(2).text == "in"
+        return trailing or member or self.peek(1).text == "forall"
 
     def implication(self) -> Node:
         if word := self.accept_word("if"):
@@ -115,11 +113,9 @@ class _Statements(Expressions):
         """Whether what follows is a side condition: prose, or a last bracket with a sign in it."""
         if self.peek(ahead).kind == "word":
             return self.peek(ahead).text not in ("the", "not")
-        rest, depth = self.tokens[self.position + ahead : -4], 0
-        for token in rest[:-1]:
-            if not (depth := depth + (token.kind in OPENING) - (token.kind in CLOSING)):
-                return False
-        return rest[0].kind == "(" and any(token.kind == "sign" for token in rest)
+        rest = self.tokens[self.position + ahead : -4]
+        bracketed = rest[0].kind == "(" and all(accumulate(token.nesting for token in rest[:-1]))
+        return bracketed and any(token.kind == "sign" for token in rest)
 
     def clause(self) -> Node:
         """Subjects, then signs and words: A, B ∈ ℝⁿˣⁿ symmetric."""
@@ -202,24 +198,20 @@ class _Statements(Expressions):
             if sign.text == "in":
                 self.name_space()
             sides.append(self.subjects() if between else self.sum())
-            if (
-                sign.text == "="
-                and any(self.peek(k).kind == "dots" for k in (1, 3, 5))
-                and self.kind == ","
-                and not any(self.peek(k).kind == "sign" for k in (2, 4))
-            ):
+            if sign.text == "=" and self.values_follow():
                 sides[-1], signs[-1] = self.values(sides[-1]), "in"
         return spanning("chain", sides, tuple(signs)) if signs else first
+
+    def values_follow(self) -> bool:
+        kinds = [self.peek(ahead).kind for ahead in range(6)]
+        return kinds[0] == "," and "dots" in kinds[1::2] and "sign" not in kinds[2::2]
 
     def name_space(self) -> None:
         """After ∈, a plain or bold R is the real numbers."""
         token = self.peek()
-        if (
-            token.kind == "name"
-            and (space := rf"\mathbb{{{names.letter(token.text)}}}") in SPACES
-            and token.text[:8] != r"\mathcal"
-            and (space[-2] != "S" or self.peek(1).kind in "_^")
-        ):
+        space = rf"\mathbb{{{names.letter(token.text)}}}"
+        plain = token.kind == "name" and not token.text.startswith(r"\mathcal")
+        if plain and space in SPACES and (space[-2] != "S" or self.peek(1).kind in "_^"):
             self.tokens[self.position] = token._replace(text=space)
 
     def starts_list(self, first: Node, sign: str) -> bool:

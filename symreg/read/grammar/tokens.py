@@ -19,6 +19,11 @@ class Token(NamedTuple):
     end: int
     note: str = ""  # what stands over a sign
 
+    @property
+    def nesting(self) -> int:
+        """1 if it opens a bracket, -1 if it closes one."""
+        return (self.kind in known.OPENING) - (self.kind in known.CLOSING)
+
 
 _LEXEME = re.compile(
     r"(?:\s|[\u200b-\u200d\u2060-\u2064\ufeff]|%[^\n]*\n)*"
@@ -457,6 +462,4 @@ def _greek(description: str) -> str:
 
 def _is_pronounceable(text: str) -> bool:
     """Whether a run of letters is likelier a word than a product, such as abcd."""
-    return bool(re.search("[aeiou]", text[1:]) or text[0] in "aeiou") and list(text) != sorted(
-        set(text)
-    )
+    return bool(re.search("[aeiou]", text)) and list(text) != sorted(set(text))

@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from symreg.read import names
-from symreg.read.formula import head_of
 from symreg.read.inference.usage import Usage
 from symreg.read.scope import Scope, listed
-from symreg.read.syntax import Node, unwrapped, walk
+from symreg.read.syntax import Node, stems, unwrapped, walk
 from symreg.read.vocabulary.qualities import SQUARE
-from symreg.read.vocabulary.spellings import words
+from symreg.read.vocabulary.spellings import IDENTITIES, MOMENTS, words
 
 
 class Kind(StrEnum):
@@ -32,8 +31,6 @@ _MATRIX_LETTERS = words(r"A H P Q U V W X \Sigma \Lambda \Phi")
 _VECTOR_LETTERS = words(r"u v w x y z \theta \beta")
 _OF_MATRICES = ("tr", "det", "vec", "rank")
 _OF_VECTORS = (r"\operatorname{softmax}", r"\operatorname{logsumexp}")
-_MOMENTS = ("E", "Var", "Cov", "P", "SD", "Corr")
-_IDENTITIES = ("I", r"\mathbf{I}")
 
 
 class Kinds:
@@ -41,7 +38,6 @@ class Kinds:
         self.scope, self.usage = scope, usage
         self.found: dict[str, Kind] = {}
         self.arrays: set[str] = set()  # transposed, or in a norm or a trace: never scalars
-        self.scalars_too = False
         for self.scalars_too in (False, True):
             for tree in trees:
                 self.visit(tree)
@@ -54,7 +50,7 @@ class Kinds:
         shape = self.scope.shapes.get(key) or self.usage.shapes.get(key)
         if shape:
             return BY_SIZES[len(shape.sizes)]
-        if key in _IDENTITIES or names.undecorated(key) in _IDENTITIES:
+        if names.undecorated(key) in IDENTITIES:
             return M
         if key not in self.found and names.is_bold(key) and "#" not in key:
             return M if names.is_capital(key) else V
@@ -72,7 +68,7 @@ class Kinds:
         among_arrays = any(self.of(key) in (V, M) for key in self.usage.bare)
         random: set[str] = set()
         for node in walk(*trees):
-            if node.kind == "apply" and node.data[0] in _MOMENTS:
+            if node.kind == "apply" and node.data[0] in MOMENTS:
                 parts = list(walk(node))
                 if not any(part.kind == "transpose" or part.data == "T" for part in parts):
                     random |= {names.key(part) for part in parts if names.is_symbol(part)}
@@ -126,7 +122,7 @@ class Kinds:
         if not node.args[1].is_a("name", "T"):
             return False
         base = unwrapped(node.args[0])
-        letters = [part.data for part in walk(base) if part.kind == "name" and part.data != "e"]
+        letters = [stem for stem in stems(base) if stem != "e"]
         if self.usage.counts_with_t:
             return any((self.of(x) or (V if x in "xwuv" else S)) is not S for x in letters)
         alone = base.kind == "name" and node not in self.usage.factors
@@ -271,8 +267,7 @@ class Kinds:
         if name == r"\mathcal{N}" and len(arguments) == 3:
             self.distributed(arguments[:1], node.on([function, *arguments[1:]]))
             return S
-        definition = self.scope.definitions.get(name)
-        head = definition and head_of(definition.tree.args[0])
+        head = self.scope.head(name, "function")
         wanted = [self.of(parameter) for parameter in head.parameters] if head else []
         domain, result = self.scope.signatures.get(name, (None, None))
         wanted = wanted or [domain and BY_SIZES[len(domain.sizes)]]

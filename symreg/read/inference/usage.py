@@ -3,11 +3,12 @@
 from collections import Counter, defaultdict
 
 from symreg.read import names
+from symreg.read.declarations import Declaration, declared_by
 from symreg.read.formula import indices_of
 from symreg.read.grammar.marks import is_index_letter, offset
-from symreg.read.scope import Declaration, Scope, declared_by, listed
+from symreg.read.scope import Scope, listed
 from symreg.read.structure.calls import peeled
-from symreg.read.syntax import Node, unwrapped, walk, whole_number
+from symreg.read.syntax import Node, stems, unwrapped, walk, whole_number
 
 
 def relatives(name: str) -> list[str]:
@@ -41,7 +42,7 @@ class Usage:
             self._visit(tree, {})
         self.counts_with_t = "T" in self.bare or scope.is_declared("T")
         self.constants = self._constants([*goals, *assumptions], assumptions)
-        self.in_goal = {node.data for node in walk(*goals) if node.kind == "name"}
+        self.in_goal = set(stems(*goals))
         self.sizes = self._sizes()
         self.families = self._families(assumptions)
         self.dependents = self._dependents()
@@ -194,8 +195,7 @@ class Usage:
             if self.scope.is_declared(name) and self.occurrences[name] == 1:
                 continue
             for variable in (peeled(part)[0] for part in node.args[1:]):
-                if names.is_symbol(variable) and names.folded(names.stem(variable)) != names.folded(
-                    name
-                ):
+                stem = names.stem(variable) if names.is_symbol(variable) else name
+                if names.folded(stem) != names.folded(name):
                     found[name][names.spelled(variable)] = variable
         return {name: list(variables.values()) for name, variables in found.items()}

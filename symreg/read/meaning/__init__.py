@@ -5,6 +5,7 @@ from symreg.read.meaning import (
     assumptions,
     brackets,
     calculus,
+    derivatives,
     functions,
     indexed,
     operators,
@@ -14,15 +15,7 @@ from symreg.read.meaning import (
 )
 from symreg.read.meaning.context import Rule
 
-RULES: dict[str, Rule] = {
-    **algebra.RULES,
-    **assumptions.RULES,
-    **brackets.RULES,
-    **calculus.RULES,
-    **functions.RULES,
-    **indexed.RULES,
-    **operators.RULES,
-    **powers.RULES,
-    **statements.RULES,
-    **symbols.RULES,
-}
+_EXPRESSIONS = algebra, brackets, calculus, derivatives, functions, indexed, operators, powers
+RULES: dict[str, Rule] = {}
+for _module in (symbols, *_EXPRESSIONS, statements, assumptions):
+    RULES |= _module.RULES

@@ -18,10 +18,11 @@ def spread_over(context: Context, terms: list[Term], always: bool = False) -> li
     if array is None or not scalars:
         return terms
     literal = array.is_vector and all(build.value_of(term) is not None for term in scalars)
+    doubt = Doubt.CONVENTION if literal else Doubt.LENIENT
     options = "repeated for each entry", "a misfit"
     if not always and not (
         array.is_vector
-        and context.choices.prefers("a scalar beside a vector", *options, _doubt(literal), literal)
+        and context.choices.prefers("a scalar beside a vector", *options, doubt, literal)
     ):
         return terms
     ones = build.ones(array.shape)
@@ -43,10 +44,6 @@ def _repeat_rows(context: Context, terms: list[Term]) -> list[Term]:
         return build.mul(vector, build.ones((ONE, matrix.columns)))
 
     return [repeated(term) if term.is_vector else term for term in terms]
-
-
-def _doubt(usual: bool) -> Doubt:
-    return Doubt.CONVENTION if usual else Doubt.LENIENT
 
 
 def _sum(context: Context, node: Node) -> Term:
@@ -77,11 +74,8 @@ def _unify_around_scalars(context: Context, arrays: list[Term]) -> None:
             context.sizes.unify(kept[-1].columns, array.rows)
         kept.append(array)
         rows = [k for k, factor in enumerate(kept) if factor.rows is ONE]
-        if (
-            array.columns is ONE
-            and rows
-            and (rows[-1] == 0 or kept[rows[-1] - 1].columns is not ONE)
-        ):
+        opens = rows and (rows[-1] == 0 or kept[rows[-1] - 1].columns is not ONE)
+        if opens and array.columns is ONE:
             del kept[rows[-1] :]
 
 
@@ -93,8 +87,7 @@ def _dot(context: Context, node: Node) -> Term:
     """A product with its signs written; between two columns it is their inner product."""
     factors: list[Term] = []
     for part, term in zip(node.args, context.terms(node.args)):
-        column = next((k for k, f in reversed(list(enumerate(factors))) if not f.is_scalar), None)
-        so_far = multiply(context, factors) if column is not None else ONE
+        so_far = ONE if all(factor.is_scalar for factor in factors) else multiply(context, factors)
         if _is_column(term) and _is_column(so_far):
             if r"\times" in node.at.text or "×" in node.at.text:
                 raise FormulaError("cross products are not understood", node.at)

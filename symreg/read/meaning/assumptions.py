@@ -1,10 +1,11 @@
 """For which values a statement holds: "for all", said or only meant by a free index."""
 
+from symreg.read.declarations import Declaration
 from symreg.read.grammar.marks import is_index_letter
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.meaning.indices import tabulated
 from symreg.read.meaning.statements import all_of
-from symreg.read.scope import Declaration, Statement, listed
+from symreg.read.scope import Statement, listed
 from symreg.read.syntax import FormulaError, Node, walk
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, TRUE
@@ -80,7 +81,7 @@ def _is_one_index(context: Context, index: Term, tree: Node) -> bool:
     name = index.data
     if name in context.usage.sizes or context.scope.is_defined(name):
         return not any(node.kind == "index" and node.args[-1].args for node in walk(tree))
-    if not is_index_letter(Node("name", (), name, tree.at)) and name not in context.usage.counters:
+    if not is_index_letter(tree.named(name)) and name not in context.usage.counters:
         return context.scope.is_declared(name) or name in context.usage.in_goal
     fixed = tree.is_a("chain", ("=",)) and tree.args[1].kind == "number"
     return fixed and context.scope.is_declared(name)
@@ -116,11 +117,7 @@ def _whole_definition(context: Context, tree: Node, subject: Term) -> Term | Non
             if isinstance(reach, Term):
                 context.sizes.suggest(length, reach)
     context.found.defined[array.data] = array
-    if array.columns is ONE:
-        return build.define(array, tabulated(letters[0], value, array.rows))
-    row = build.transpose(tabulated(letters[1], value, array.columns))
-    rows = build.mul(build.unit(letters[0], array.rows), row)
-    return build.define(array, build.total(letters[0], rows, ONE, array.rows))
+    return build.define(array, tabulated(letters, value, array.shape))
 
 
 RULES: dict[str, Rule] = {"forall": _for_all}

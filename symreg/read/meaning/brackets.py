@@ -69,9 +69,8 @@ def _weighted_norm(context: Context, inside: Term, script: Node) -> Term:
 
 def _subscript(context: Context, node: Node) -> Term:
     base, *scripts = node.args
-    if base.kind == "norm" and len(scripts) == 1:
-        return _norm(context, base, scripts[0])
-    if base.kind == "abs" and scripts[0].data in ("1", "2") and len(scripts) == 1:
+    is_norm = base.kind == "norm" or (base.kind == "abs" and scripts[0].data in ("1", "2"))
+    if is_norm and len(scripts) == 1:
         return _norm(context, base, scripts[0])
     if scripts[0].kind == "label":
         return positive_part(context, node)
@@ -159,15 +158,12 @@ def _grid(context: Context, node: Node) -> Term:
 def _blocks(context: Context, node: Node, grid: list[list[Term]]) -> Term:
     heights = [_side(context, node, row, 0, k) for k, row in enumerate(grid)]
     widths = [_side(context, node, column, 1, k) for k, column in enumerate(zip(*grid))]
-    return build.block(
-        [
-            [
-                context.sizes.current(build.zeros((height, width)) if cell is ZERO else cell)
-                for cell, width in zip(row, widths)
-            ]
-            for row, height in zip(grid, heights)
-        ]
-    )
+
+    def sized(cell: Term, height: Term, width: Term) -> Term:
+        return context.sizes.current(build.zeros((height, width)) if cell is ZERO else cell)
+
+    rows = zip(grid, heights)
+    return build.block([[sized(c, height, w) for c, w in zip(row, widths)] for row, height in rows])
 
 
 def _side(context: Context, node: Node, line: Sequence[Term], axis: int, place: int) -> Term:

@@ -1,265 +1,26 @@
-"""The meaning of derivatives, sums, integrals, limits and extrema."""
+"""The meaning of sums, products, integrals, limits and extrema."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from symreg.read import names
-from symreg.read.choices import Doubt
 from symreg.read.grammar.marks import is_index_letter
-from symreg.read.meaning import symbols
 from symreg.read.meaning.assumptions import quantified
 from symreg.read.meaning.context import Context, Rule
-from symreg.read.meaning.functions import Function
 from symreg.read.meaning.indices import count
 from symreg.read.meaning.statements import all_of
 from symreg.read.structure.binders import free_names
-from symreg.read.syntax import FormulaError, Node, unwrapped, walk
+from symreg.read.syntax import FormulaError, Node, walk
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import TRUE, ZERO
-from symreg.terms.walk import conjuncts, contains, fresh, rewrite, substitute, subterms
-from symreg.terms.walk import symbols as symbols_in
+from symreg.terms.walk import conjuncts
 
-_USUAL_VARIABLES = (("w", r"\theta", r"\beta"), ("x",))
 _EXTREMA = {"min": Op.MINIMUM, "inf": Op.MINIMUM, "max": Op.MAXIMUM, "sup": Op.MAXIMUM}
 _EXTREMA |= {"argmin": Op.ARGMIN, "argmax": Op.ARGMAX}
 
 
-def _derivative(context: Context, node: Node) -> Term:
-    operand, *variables = node.args
-    order, is_nabla = node.data
-    operand = _as_call(context, operand)
-    result = _at_a_point(context, operand, variables, order) if operand.kind == "call" else None
-    if result is None:
-        result = context.term(operand)
-        variables = variables or [_implied_variable(context, node, result)] * order
-        if len(variables) > 1 and all(term.is_scalar for term in context.terms(variables)):
-            variables.reverse()  # the one written last acts first; in ∂x ∂yᵀ, x gives the rows
-        _note_if_constant(context, result, variables[0])
-        for variable in variables:
-            result = _by(context, variable, result)
-    return _laid_out(context, result, is_nabla) if max(len(variables), order) == 1 else result
-
-
-def _as_call(context: Context, node: Node) -> Node:
-    inner = unwrapped(node)
-    if (
-        inner.kind == "name"
-        and inner.data not in context.local
-        and (context.scope.is_function(inner.data) or inner.data in context.usage.calls)
-    ):
-        return symbols.at_parameters(context, inner)
-    return node
-
-
-def _at_a_point(context: Context, call: Node, variables: list[Node], order: int) -> Term | None:
-    """∇f(a), and ∇ₓf(a) where a does not depend on x: the derivative of f, taken at a."""
-    function = Function(context, call)
-    written = call.args[1:]
-    if call.data[0] or len({repr(variable) for variable in variables}) > 1:
-        return None
-    if not variables:
-        arguments = function.arguments()
-        if len(arguments) == 1 or call.data[1][2:3] in (";", "|"):
-            return function.slope(arguments, 0, order)
-        return _by_all(function, arguments, order)
-    if not names.is_symbol(variables[0]):
-        return None
-    name = names.spelled(variables[0])
-    inside = {names.spelled(part) for part in walk(*written) if names.is_symbol(part)}
-    if name in inside - {names.stem(part) for part in walk(*written) if part.kind == "index"}:
-        return None
-    if any(context.scope.is_defined(other) for other in inside) and name not in function.parameters:
-        return None
-    if name in function.parameters:
-        place = function.parameters.index(name)
-    elif function.parameters or len(written) > 1:
-        return None
-    elif {names.letter(other) for other in inside} & {names.letter(name)}:
-        place = 0
-    else:
-        return None
-    arguments = function.arguments()
-    variable = context.term(variables[0])
-    depends = variable in context.expanded(arguments[place]).free
-    if depends or variable.op is not Op.SYMBOL:
-        return None
-    if (
-        variable.shape != arguments[place].shape
-        and not context.sizes.unsettled
-        and context.scope.is_declared(name)
-    ):
-        return None
-    context.alike([variable, arguments[place]])
-    return function.slope(arguments, place, len(variables))
-
-
-def _by_all(function: Function, arguments: list[Term], order: int) -> Term:
-    """The gradient or Hessian of a function of several scalars."""
-    if not all(argument.is_scalar for argument in arguments):
-        raise FormulaError(
-            "say in a subscript by which argument this differentiates", function.call.at
-        )
-    if order == 1:
-        return build.block([[function.slope(arguments, k, 1)] for k in range(len(arguments))])
-    variables = [function.variable(arguments, k) for k in range(len(arguments))]
-    body = function.at(variables)
-    grid = [[build.derivative(a, build.derivative(b, body)) for b in variables] for a in variables]
-    return substitute(build.block(grid), dict(zip(variables, arguments)))
-
-
-def _implied_variable(context: Context, node: Node, body: Term) -> Node:
-    present = [symbol.data for symbol in symbols_in(context.expanded(body))]
-    if context.sizes.unsettled:
-        present = [symbol.data for symbol in symbols_in(body, *context.found.facts.values())]
-    for letters in _USUAL_VARIABLES:
-        found = [name for name in present if names.in_font(name, "") in letters]
-        if len(found) == 1:
-            context.note(f"the gradient is by ${found[0]}$")
-            return Node("name", (), found[0], node.at)
-    raise FormulaError(r"say by which variable this differentiates, as in \nabla_x", node.at)
-
-
-def _note_if_constant(context: Context, body: Term, variable: Node) -> None:
-    """A body that lacks its variable may hold a symbol whose definition was not given."""
-    if contains(body, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
-        return  # the variable may be a parameter of a distribution
-    if context.sizes.unsettled or any(map(context.scope.is_defined, free_names(variable))):
-        return
-    parts = [part for part in subterms(context.expanded(body)) if part.op in (Op.SYMBOL, Op.MEMBER)]
-    letters = {names.folded(name) for name in free_names(variable)}
-    if not any(names.folded(part.data) in letters for part in parts):
-        if body.op is Op.APPLY and body.data not in context.usage.dependents:
-            raise FormulaError(f"{body.data} does not depend on this", variable.at)
-        context.note(f"what is differentiated does not depend on ${variable.at.text}$")
-        context.found.unspecified |= {
-            part.data for part in parts if not context.scope.is_declared(part.data)
-        }
-
-
-def _by(context: Context, node: Node, body: Term) -> Term:
-    variable = context.term(node)
-    body = context.sizes.current(body)
-    if variable.op is Op.TRANSPOSE and variable.args[0].op is Op.SYMBOL:
-        result = _plainly(context, variable.args[0], body)
-        return build.transpose(result) if body.is_scalar else result
-    if variable.op is Op.SYMBOL:
-        return _plainly(context, variable, body)
-    if variable.op is Op.TRANSPOSE and variable.args[0].op is Op.ROW and body.is_scalar:
-        return build.transpose(_by_part(context, variable.args[0], body, node))
-    if variable.op in (Op.ENTRY, Op.ROW, Op.COLUMN) and variable.args[0].op is Op.SYMBOL:
-        return _by_part(context, variable, body, node)
-    if variable.op is Op.MEMBER or (variable.op is Op.APPLY and variable in subterms(body)):
-        stand_in = fresh(
-            Term(Op.SYMBOL, (), names.undecorated(variable.data), variable.shape), body
-        )
-        body = context.expanded(body) if variable.op is Op.MEMBER else body
-        body = rewrite(body, lambda part: stand_in if part is variable else part)
-        return build.derivative(stand_in, body, variable)
-    return _by_expression(context, variable, body, node)
-
-
-def _by_expression(context: Context, variable: Term, body: Term, node: Node) -> Term:
-    """By σ² or log σ, through the chain rule, and by Σ⁻¹."""
-    inner, *others = variable.free or [variable]
-    if inner.op is Op.SYMBOL and not others and variable.op is not Op.APPLY:
-        if variable.is_scalar and inner.is_scalar:
-            return build.div(build.derivative(inner, body), build.derivative(inner, variable))
-        if variable.op is Op.POW and variable.args == (inner, build.number(-1)):
-            precision = fresh(Term(Op.SYMBOL, (), "P", variable.shape), body)
-            body = substitute(context.expanded(body), {inner: build.inverse(precision)})
-            return build.derivative(precision, body, variable)
-    raise FormulaError("cannot differentiate by this", node.at)
-
-
-def _plainly(context: Context, variable: Term, body: Term) -> Term:
-    if body.rows is ONE and not body.is_scalar and variable.is_vector:
-        return build.transpose(build.derivative(variable, build.transpose(body)))
-    return build.derivative(variable, body)
-
-
-def _by_part(context: Context, part: Term, body: Term, node: Node) -> Term:
-    whole, *indices = part.args
-    if body.is_scalar:
-        return Term(part.op, (build.derivative(whole, body), *indices), None, part.shape)
-    if part.op is not Op.ENTRY:
-        raise FormulaError("only a scalar can be differentiated by a row or a column", node.at)
-    if body.columns is ONE and whole.columns is ONE:
-        return build.column(build.derivative(whole, body), indices[0])
-    body = context.expanded(body)
-    step = fresh(build.symbol("t"), body, *indices)
-    units = build.unit(indices[0], whole.rows), build.unit(indices[1], whole.columns)
-    moved = build.add(whole, build.mul(step, units[0], build.transpose(units[1])))
-    return build.derivative(step, substitute(body, {whole: moved}), ZERO)
-
-
-def _laid_out(context: Context, result: Term, is_nabla: bool) -> Term:
-    """Some books write gradients as rows, and Jacobians come in both layouts."""
-    if result.op is not Op.DERIVATIVE or result.args[0].is_scalar:
-        return result
-    if result.args[1].is_scalar:
-        subject, options = "a gradient", ("having the shape of its variable", "transposed")
-        doubt = Doubt.LENIENT if is_nabla or not result.is_vector else Doubt.LAYOUT
-    else:
-        subject, options = "a Jacobian", ("having a row for each output", "transposed")
-        doubt = Doubt.GROUPING
-    return result if context.choices.prefers(subject, *options, doubt) else build.transpose(result)
-
-
-def _located(context: Context, node: Node) -> Term:
-    """∂f/∂x followed by a point."""
-    derivative, *points = node.args
-    function, *variables = derivative.args
-    definition = context.scope.definitions.get(function.data)
-    if not definition or not definition.head:
-        call = Node("call", [function, *points], (0, "()"), node.at)
-        return context.term(derivative.on([call, *variables]))
-    if len(points) != len(definition.head.arguments):
-        raise FormulaError(f"{function.data} has another number of arguments", node.at)
-    values = dict(zip(context.terms(definition.head.arguments), context.terms(points)))
-    return _substituted(context, context.term(derivative), values, node)
-
-
-def _substituted(context: Context, body: Term, values: dict[Term, Term], node: Node) -> Term:
-    values = {old: build.equal(*context.alike([old, new])).args[1] for old, new in values.items()}
-    if any(old.op is not Op.SYMBOL for old in values):
-        raise FormulaError("only a variable can be given a value here", node.at)
-    if body.op is Op.DERIVATIVE and [body.args[2]] == [body.args[0]] == list(values):
-        return build.derivative(body.args[0], body.args[1], values[body.args[0]])
-    return context.sizes.current(substitute(context.expanded(body), values))
-
-
-def _evaluated(context: Context, body: Node, value: Node, *more: Node) -> Term:
-    """The body at x = a, or at a where it is plain which variable is meant."""
-    term = context.term(body)
-    values = {}
-    for item in (value, *more):
-        if item.is_a("chain", ("=",)):
-            old, new = context.terms(item.args)
-        else:
-            old, new = _only_variable(term, item), context.term(item)
-        if new is build.INFINITY or new is build.neg(build.INFINITY):
-            return build.limit(old, term, new)
-        values[old] = new
-    return _substituted(context, term, values, value)
-
-
-def _only_variable(term: Term, value: Node) -> Term:
-    found = {part.args[0] for part in subterms(term) if part.op is Op.DERIVATIVE} or term.free
-    found = {symbol for symbol in found if symbol.data == "x"} if len(found) > 1 else found
-    if len(found) != 1:
-        raise FormulaError("say which variable takes this value, as in x = 0", value.at)
-    return next(iter(found))
-
-
-def _between(context: Context, node: Node) -> Term:
-    body, low, high = node.args
-    if low.kind == "chain" and high.kind != "chain":
-        high = low.on([low.args[0], high])
-    return build.sub(_evaluated(context, body, high), _evaluated(context, body, low))
-
-
 @contextmanager
-def running(context: Context, node: Node, first: Term, last: Term | None) -> Iterator[Term]:
+def _running(context: Context, node: Node, first: Term, last: Term | None) -> Iterator[Term]:
     """Bind an index. Without a last value, it runs through whatever it indexes."""
     if node.kind != "name":
         raise FormulaError("expected a letter as the index", node.at)
@@ -291,7 +52,7 @@ def _indexed(context: Context, node: Node) -> Term:
     for name in free_names(condition) | free_names(first) if end is None else ():
         if outer := context.ranges.get(build.symbol(name)):  # j ≠ i runs as far as i does
             context.sizes.suggest(context.open(letter), outer[1])
-    with running(context, letter, start, end) as index:
+    with _running(context, letter, start, end) as index:
         term = context.term(body)
         if condition.kind != "none":
             neutral = ZERO if node.data == "sum" else ONE
@@ -344,19 +105,17 @@ def _assumed_of(context: Context, variable: Node) -> Term:
 def _limit(context: Context, node: Node) -> Term:
     point = context.term(node.args[2])
     with _bound(context, node.args[0], scalar=True) as variable:
-        said = list(conjuncts(_assumed_of(context, node.args[0])))
-        above = build.relation(variable, ">", point), build.relation(point, "<", variable)
-        below = build.relation(variable, "<", point), build.relation(point, ">", variable)
-        side = (
-            node.data or "+" * any(x in said for x in above) or "-" * any(x in said for x in below)
-        )
-        return build.limit(variable, context.term(node.args[1]), point, side)
+        said = set(conjuncts(_assumed_of(context, node.args[0])))
+        above = {build.relation(variable, ">", point), build.relation(point, "<", variable)}
+        below = {build.relation(variable, "<", point), build.relation(point, ">", variable)}
+        side = "+" if said & above else "-" if said & below else ""
+        return build.limit(variable, context.term(node.args[1]), point, node.data or side)
 
 
 def _extremum(context: Context, node: Node) -> Term:
     letter, body, condition = node.args
     if _indexes(letter, body) and (is_index_letter(letter) or letter.data in "cpq"):
-        with running(context, letter, ONE, None) as variable:
+        with _running(context, letter, ONE, None) as variable:
             term = context.term(body)
             domain = TRUE if condition.kind == "none" else context.statement(condition)
         if not condition.is_a("chain", ("in",)) and len(condition.args) != 3:
@@ -374,10 +133,6 @@ def _extremum(context: Context, node: Node) -> Term:
 
 
 RULES: dict[str, Rule] = {
-    "derivative": _derivative,
-    "located": _located,
-    "at": lambda context, node: _evaluated(context, *node.args),
-    "between": _between,
     "bigsum": _indexed,
     "integral": _integral,
     "limit": _limit,

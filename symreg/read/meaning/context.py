@@ -19,10 +19,12 @@ from symreg.read.structure.calls import Callers
 from symreg.read.structure.grouping import grouped
 from symreg.read.syntax import FormulaError, Node, Place
 from symreg.terms import Op, Shape, Term
-from symreg.terms.build import ZERO
+from symreg.terms.build import ZERO, equal
 from symreg.terms.claim import expander
 
 _Result = TypeVar("_Result")
+_STATEMENTS = {Op.RELATION, Op.IS, Op.AND, Op.OR, Op.NOT, Op.FORALL}
+_STATEMENTS |= {Op.DEFINE, Op.INDEPENDENT, Op.DISTRIBUTED}
 Rule = Callable[["Context", Node], Term]
 
 
@@ -165,6 +167,10 @@ class Context:
                 self.fit(shaped[0].shape, other.shape)
         return [self.sizes.current(term) for term in terms]
 
+    def shaped_like(self, model: Term, term: Term) -> Term:
+        """The term, which must have the model's shape. A 0 is given it."""
+        return equal(*self.alike([model, term])).args[1]
+
     def fit(self, shape: Shape, other: Shape) -> None:
         for a, b in zip(shape, other):
             self.sizes.unify(a, b)
@@ -179,18 +185,3 @@ class Context:
 
     def note(self, line: str) -> None:
         self.found.notes[line] = None
-
-
-_STATEMENTS = frozenset(
-    [
-        Op.RELATION,
-        Op.IS,
-        Op.AND,
-        Op.OR,
-        Op.NOT,
-        Op.FORALL,
-        Op.DEFINE,
-        Op.INDEPENDENT,
-        Op.DISTRIBUTED,
-    ]
-)

@@ -54,6 +54,8 @@ def _means_more(context: Context, name: str) -> bool:
         return name[:-2] in usage.bare
     if name.endswith("'") or name.startswith((r"\dot", r"\ddot")):  # a derivative
         return scope.is_defined(base)
+    if plain == "e" and script:  # a column of the identity
+        return context.found.guessed[name].is_vector
     if name in ("d", r"\Delta"):  # a differential or a change, unless it is one of a, b, c, d
         return usage.prefixes[name] == usage.occurrences[name] and "c" not in usage.bare
     if plain in (r"\lambda", r"\sigma") and script == "{#}":  # eigenvalues

@@ -11,7 +11,7 @@ from symreg.read.inference.kinds import M, V
 from symreg.read.meaning import symbols
 from symreg.read.meaning.context import Clash, Context, Rule
 from symreg.read.meaning.indices import entrywise, part
-from symreg.read.meaning.operators import differentiated
+from symreg.read.meaning.operators import differentiated, miscounted
 from symreg.read.scope import Scope
 from symreg.read.structure.calls import Callers
 from symreg.read.structure.grouping import grouped
@@ -49,10 +49,7 @@ class Function:
     def arguments(self) -> list[Term]:
         context, written = self.context, self.call.args[1:]
         if self.definitions and len(written) != len(self.parameters):
-            count = len(self.parameters)
-            raise FormulaError(
-                f"{self.name} takes {count} argument{'s' * (count > 1)}", self.call.at
-            )
+            raise miscounted(self.name, len(self.parameters), self.call)
         arguments = context.terms(written)
         for place, parameter in enumerate(self.parameters):
             if self.definitions[0][0].arguments[place].kind == "sup":
@@ -62,7 +59,7 @@ class Function:
         domain, _ = context.scope.signatures.get(self.name, (None, None))
         if domain and len(arguments) == 1 and domain.sizes:
             like = build.zeros(symbols.shape_of(context, f"{self.name}(", domain))
-            arguments = [build.equal(*context.alike([like, arguments[0]])).args[1]]
+            arguments = [context.shaped_like(like, arguments[0])]
         return arguments
 
     def variable(self, arguments: list[Term], place: int) -> Term:
@@ -149,9 +146,8 @@ class Function:
         shapes = tuple(argument.shape for argument in arguments)
         head, tree = self.definitions[-1 if not arguments[0].is_scalar else 0]
         if (self.name, shapes) not in context.found.functions:
-            if any(
-                step[:2] == ("call", self.name) for step in context.path if isinstance(step, tuple)
-            ):
+            calls = [step[:2] for step in context.path if isinstance(step, tuple)]
+            if ("call", self.name) in calls:
                 raise FormulaError(f"{self.name} is defined in terms of itself", self.call.at)
             letters = [*head.parameters, *(index.data for index in indices_of(head.symbol))]
             parameters = [Term(Op.SYMBOL, (), name, shape) for name, shape in zip(letters, shapes)]
@@ -214,8 +210,7 @@ class Function:
         if len(first) != len(arguments):
             raise FormulaError(f"{name} is used with different numbers of arguments", self.call.at)
         arguments = [
-            build.equal(*context.alike([like, argument])).args[1]
-            for like, argument in zip(first, arguments)
+            context.shaped_like(like, argument) for like, argument in zip(first, arguments)
         ]
         term = build.apply(name, arguments, shape)
         context.found.unspecified.add(name)

@@ -4,6 +4,7 @@ from collections.abc import Hashable
 
 from symreg.read import names
 from symreg.read.choices import Doubt
+from symreg.read.declarations import Declaration
 from symreg.read.formula import indices_of
 from symreg.read.grammar.marks import is_index_letter, offset
 from symreg.read.inference.kinds import M, S, V
@@ -12,7 +13,6 @@ from symreg.read.meaning.context import Context, Rule
 from symreg.read.meaning.indices import filled, index_terms, origin_of, part, placed
 from symreg.read.meaning.symbols import (
     FILLED,
-    IDENTITIES,
     constant,
     declared_or_guessed,
     defined,
@@ -21,8 +21,8 @@ from symreg.read.meaning.symbols import (
     shape_of,
     symbol,
 )
-from symreg.read.scope import Declaration
 from symreg.read.syntax import FormulaError, Node, spanning, whole_number
+from symreg.read.vocabulary.spellings import IDENTITIES
 from symreg.terms import ONE, SCALAR, Shape, Term, build
 
 _ENTRY_LETTERS = ("i", "j", "k", "l")
@@ -74,13 +74,8 @@ def _special(context: Context, node: Node) -> Term | None:
     if node.data != "_" or base.kind != "name" or scope.is_defined(names.spelled(node)):
         return None
     if stem in FILLED:
-        if (
-            stem in IDENTITIES
-            and len(indices) == 2
-            and all(i.data in _ENTRY_LETTERS for i in indices)
-        ):
-            return _delta(context, node)
-        return filled(context, stem, indices)
+        entry = stem in IDENTITIES and [i.data in _ENTRY_LETTERS for i in indices] == [True, True]
+        return _delta(context, node) if entry else filled(context, stem, indices)
     if is_known(context, stem) or stem in context.local:
         return None
     key = names.key(node)
@@ -92,9 +87,8 @@ def _special(context: Context, node: Node) -> Term | None:
     if constrained or not (names.is_bold(stem) or context.kinds.of(key) is V):
         return None
     context.note(f"${names.spelled(node)}$ is a column of the identity")
-    rows = (
-        shape_of(context, key, scope.shapes[key])[0] if key in scope.shapes else context.open(node)
-    )
+    declared = scope.shapes.get(key)
+    rows = shape_of(context, key, declared)[0] if declared else context.open(node)
     return build.unit(placed(context, indices[0], rows), rows)
 
 
@@ -104,9 +98,9 @@ def _array(context: Context, text: str, at: Node) -> Term | None:
     present = text in context.usage.bare or is_known(context, text)
     if not present or context.scope.is_function(text) or text in context.path:
         return None
-    if not is_known(context, text) and constant(context, Node("name", (), text, at.at)):
+    if not is_known(context, text) and constant(context, at.named(text)):
         return None
-    term = name(context, Node("name", (), text, at.at))
+    term = name(context, at.named(text))
     return None if term.is_scalar else term
 
 
@@ -135,7 +129,7 @@ def _part_of_array(context: Context, node: Node) -> Term | None:
                 return _singly_indexed(context, node, array)
     if len(indices) == 2:  # x_ij, where x_i is a vector
         for other in relatives(base.data)[:2]:
-            vector = Node("index", [Node("name", (), other, base.at), indices[0]], "_", node.at)
+            vector = Node("index", [base.named(other), indices[0]], "_", node.at)
             if names.key(vector) in context.usage.uses and context.kinds.of(names.key(vector)) is V:
                 return part(context, context.term(vector), indices[1:])
     return _line_of_matrix(context, node)
@@ -151,9 +145,7 @@ def _names_a_part(context: Context, node: Node, array: Term, other: str, origin:
     indices, key = node.args[1:], names.key(node)
     value = whole_number(indices[0])
     two_digits = len(indices) == 1 and value is not None and 10 < value < 100
-    if (len(indices) == 2 or two_digits) == (ONE in array.shape) and not (
-        two_digits and ONE in array.shape
-    ):
+    if not two_digits and (len(indices) == 2) == (ONE in array.shape):
         return False
     if value == 0 and origin:
         return False
@@ -173,6 +165,8 @@ def _names_a_part(context: Context, node: Node, array: Term, other: str, origin:
     array_like = context.kinds.of(key) in (V, M) and len(indices) == 1
     if context.scope.is_declared(key):  # as for w_0: then only a use as an array tells
         array_like = array_like and (key in context.kinds.arrays or indices[0].kind == "sum")
+    elif two_digits and context.scope.is_array(other) and not context.scope.is_defined(other):
+        array_like = key in context.kinds.arrays  # A_12 is a block only if it is used as one
     bold = names.is_bold(key) and (value is not None or other != node.args[0].data)
     usual = counted and not (stepped or array_like or bold or (started and value is None))
     if usual and not names.is_bold(key) and (other == node.args[0].data or len(indices) == 2):
@@ -194,7 +188,7 @@ def _singly_indexed(context: Context, node: Node, matrix: Term) -> Term | None:
     if "diagonal" in context.scope.properties(stem):
         options.append(usual := "a diagonal entry")
     taken = context.choices.pick(f"${stem}_i$", options, Doubt.CONVENTION, usual)
-    colon = Node("colon", (), None, node.at)
+    colon = node.leaf("colon")
     if taken == options[0]:
         return None
     if taken in options[1:3]:
@@ -242,7 +236,7 @@ def _row_or_column(context: Context, node: Node, matrix: Term, other: str) -> Te
     options = f"a row of ${other}$", f"a column of ${other}$", f"no part of ${other}$"
     subject = f"${context.usage.example(key)}$"
     taken = context.choices.pick(subject, options, Doubt.CONVENTION, options[not by_rows])
-    colon = Node("colon", (), None, node.at)
+    colon = node.leaf("colon")
     if taken == options[2]:
         return None
     if length:
@@ -257,9 +251,8 @@ def member(context: Context, node: Node) -> Term:
     context.found.stems.add(names.folded(key))
     if node.data != "_" and _is_power(context, node) and len(context.usage.uses[key]) == 1:
         return context.term(spanning("sup", node.args))
-    definition = context.scope.definitions.get(key)
-    if definition and definition.head and definition.head.kind == "family":
-        shape = defined(context, definition, key, key).shape
+    if context.scope.head(key, "family"):
+        shape = defined(context, context.scope.definitions[key], key, key).shape
     else:
         shape = declared_or_guessed(context, key, key)
         if gathered := _gathered(context, node, shape):
@@ -306,7 +299,7 @@ def _gathered(context: Context, node: Node, shape: Shape) -> Term | None:
         return None
     sides = [context.sizes.open((key, "members", k)) for k in range(len(nodes))]
     if shape != SCALAR:
-        sides, nodes = [shape[0], *sides], [Node("colon", (), None, node.at), *nodes]
+        sides, nodes = [shape[0], *sides], [node.leaf("colon"), *nodes]
     stem = names.stem(node)
     spare = [*relatives(stem)[2 * (len(sides) == 2) :], stem + "'"]
     text = next(other for other in spare if other not in usage.bare or other == spare[-1])

@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from symreg.errors import ShapeError
 from symreg.read.meaning.context import Context
-from symreg.read.meaning.symbols import IDENTITIES, written_size
+from symreg.read.meaning.symbols import written_size
 from symreg.read.syntax import Node, spanning, whole_number
-from symreg.terms import ONE, Op, Term, build
+from symreg.read.vocabulary.spellings import IDENTITIES
+from symreg.terms import ONE, Op, Shape, Term, build
 from symreg.terms.walk import fresh
 
 
@@ -57,7 +58,7 @@ def part(context: Context, array: Term, indices: list[Node], origin: int = 1) ->
     """An entry, row or column."""
     digits = indices[0].data if len(indices) == 1 and whole_number(indices[0]) else ""
     if len(digits) == 2 and ONE not in array.shape:
-        indices = [Node("number", (), digit, indices[0].at) for digit in digits]
+        indices = [indices[0].leaf("number", digit) for digit in digits]
     if array.is_scalar or len(indices) > 2:
         raise ShapeError("a scalar has no entries" if array.is_scalar else "too many indices")
     lengths = [side for side in array.shape if side is not ONE or len(indices) == 2]
@@ -91,16 +92,20 @@ def counter(*taken: Term, name: str = "i") -> Term:
 def entrywise(array: Term, function: Callable[[Term], Term], *taken: Term) -> Term:
     """The array of what the function gives for each entry."""
     i = counter(array, *taken)
-    if array.is_vector:
-        length = array.columns if array.rows is ONE else array.rows
-        column = tabulated(i, function(build.entry(array, i)), length)
-        return build.transpose(column) if array.rows is ONE else column
     j = counter(array, i, *taken, name="j")
-    row = build.transpose(tabulated(j, function(build.entry(array, i, j)), array.columns))
-    return build.total(i, build.mul(build.unit(i, array.rows), row), ONE, array.rows)
+    indices = [i] if array.is_vector else [i, j]
+    return tabulated(indices, function(build.entry(array, *indices)), array.shape)
 
 
-def tabulated(index: Term, entry: Term, length: Term) -> Term:
+def tabulated(indices: list[Term], entry: Term, shape: Shape) -> Term:
+    """The vector or matrix that has this entry at these indices."""
     if not entry.is_scalar:
         raise ShapeError("an entry must be a scalar")
-    return build.total(index, build.mul(entry, build.unit(index, length)), ONE, length)
+    rows, columns = shape
+    if rows is ONE:
+        return build.transpose(tabulated(indices, entry, (columns, ONE)))
+    unit = build.unit(indices[0], rows)
+    if columns is ONE:
+        return build.total(indices[0], build.mul(entry, unit), ONE, rows)
+    row = tabulated(indices[1:], entry, (ONE, columns))
+    return build.total(indices[0], build.mul(unit, row), ONE, rows)

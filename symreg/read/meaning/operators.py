@@ -23,13 +23,11 @@ def _apply(context: Context, node: Node) -> Term:
     if name not in build.FUNCTIONS and name not in _OPERATORS:
         raise FormulaError(f"{name} is not understood here", node.at)
     arguments = context.terms(node.args)
-    if name in _OPERATORS:
-        wanted, make = _OPERATORS[name]
-        if len(arguments) != wanted or primes:
-            raise FormulaError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}", node.at)
+    wanted, make = _OPERATORS.get(name, (1, None))
+    if len(arguments) != wanted or (make and primes):
+        raise miscounted(name, wanted, node)
+    if make:
         return make(*[context.square(a) if name in ("tr", "det") else a for a in arguments])
-    if len(arguments) != 1:
-        raise FormulaError(f"{name} takes one argument", node.at)
     [argument] = arguments
     if name in ("exp", "log", "sqrt") and ONE not in argument.shape:
         raise Clash(f"{name} of a matrix is not understood", node.at)
@@ -41,6 +39,10 @@ def _apply(context: Context, node: Node) -> Term:
         return differentiated(z, build.function(name, z), point, primes)
 
     return slope(argument) if argument.is_scalar else entrywise(argument, slope)
+
+
+def miscounted(name: str, wanted: int, call: Node) -> FormulaError:
+    return FormulaError(f"{name} takes {wanted} argument{'s' * (wanted > 1)}", call.at)
 
 
 def differentiated(variable: Term, body: Term, point: Term, order: int) -> Term:
@@ -68,8 +70,8 @@ def _diag(context: Context, node: Node) -> Term:
     if len(node.args) > 1 or node.args[0].kind == "spread":
         cells = [] if node.args[0].kind == "spread" else context.terms(node.args[:2])
         if any(ONE not in cell.shape for cell in cells):
-            cells = context.terms(node.args)
-            return build.block([[c if c is d else ZERO for d in cells] for c in cells])
+            cells, places = context.terms(node.args), range(len(node.args))
+            return build.block([[cells[i] if i == j else ZERO for j in places] for i in places])
         return build.diag(arranged(context, node, upright=True))
     inside = context.term(node.args[0])
     if ONE in inside.shape:

@@ -1,8 +1,8 @@
 """The meaning of what stands raised: powers, transposes, primes, and their limits in size."""
 
 import math
+import operator
 from collections.abc import Callable
-from contextlib import suppress
 
 from symreg.errors import InputError
 from symreg.read import names
@@ -74,12 +74,7 @@ def _power(context: Context, node: Node) -> Term:
     inner, script = node.args
     if script.kind == "label":
         return positive_part(context, node)
-    if (
-        node.data
-        and inner.kind == "index"
-        and len(inner.args) == 3
-        and (whole := _entry_of_power(context, node))
-    ):
+    if node.data and (whole := _entry_of_power(context, node)):
         return whole
     base = context.term(inner)
     if script.is_a("name", "T") and _is_transpose(context, node, base):
@@ -105,6 +100,8 @@ def _power(context: Context, node: Node) -> Term:
 
 def _entry_of_power(context: Context, node: Node) -> Term | None:
     """A^{-1}_{ij} and A^T_{ij}: typed in this order, entries of the inverse or transpose."""
+    if node.args[0].kind != "index" or len(node.args[0].args) != 3:
+        return None
     (matrix, *indices), script = node.args[0].args, node.args[1]
     if matrix.kind != "name" or not names.is_capital(matrix.data):
         return None
@@ -161,45 +158,46 @@ def _power_of_vector(context: Context, base: Term, exponent: Term) -> Term:
 def _limit_size(base: Term, exponent: Term, node: Node) -> None:
     times = abs(_estimate(exponent) or 1)
     while base.op is Op.POW:
-        base, times = base.args[0], times * max(abs(_estimate(base.args[1]) or 1), 1)
+        base, times = base.args[0], times * max(abs(_estimate(base.args[1])), 1)
     if times > MAX_EXPONENT and base is not build.E:
         raise FormulaError(f"an exponent above {MAX_EXPONENT:,} is refused", node.args[-1].at)
 
 
-def _estimate(term: Term) -> float | None:
-    """Roughly the value of a term made of numbers alone."""
-    if term.free:
-        return None
-    values = [_estimate(part) for part in term.args]
-    known = [value for value in values if value is not None]
-    if len(known) < len(values):
-        return None
-    with suppress(ValueError, ZeroDivisionError):
-        try:
-            return _ESTIMATES[term.op](term, known) if term.op in _ESTIMATES else None
-        except OverflowError:
-            return math.inf
-    return None
+def _estimate(term: Term) -> float:
+    """Roughly the value of a term made of numbers alone, or else 0."""
+    try:
+        return 0 if term.free else _value(term)
+    except OverflowError:
+        return math.inf
+    except (KeyError, ValueError, ZeroDivisionError):
+        return 0
 
 
-_ESTIMATES: dict[Op, Callable[[Term, list[float]], float | None]] = {
-    Op.NUMBER: lambda term, _: float(term.data),
-    Op.CONSTANT: lambda term, _: {"pi": math.pi, "e": math.e}.get(term.data),
-    Op.ADD: lambda _, values: sum(values),
-    Op.NEG: lambda _, values: -values[0],
-    Op.MUL: lambda _, values: math.prod(values),
-    Op.DIV: lambda _, values: values[0] / values[1],
-    Op.POW: lambda _, values: math.pow(*values),
-    Op.FUNCTION: lambda term, values: {
-        "exp": math.exp,
-        "factorial": lambda x: math.gamma(x + 1),
-    }.get(term.data, abs)(values[0]),
+def _value(term: Term) -> float:
+    if term.op is Op.NUMBER:
+        return float(term.data)
+    values = [_value(part) for part in term.args]
+    if term.op is Op.FUNCTION and term.data not in _ESTIMATES:
+        return abs(values[0])
+    return _ESTIMATES[term.data or term.op](*values)
+
+
+_ESTIMATES: dict[object, Callable[..., float]] = {
+    "pi": lambda: math.pi,
+    "e": lambda: math.e,
+    "exp": math.exp,
+    "factorial": lambda x: math.gamma(x + 1),
+    Op.ADD: lambda *values: sum(values),
+    Op.MUL: lambda *values: math.prod(values),
+    Op.NEG: operator.neg,
+    Op.DIV: operator.truediv,
+    Op.POW: math.pow,
 }
 
 
 def _counting(context: Context, node: Node) -> Term:
     arguments = context.terms(node.args)
-    if any(abs(_estimate(argument) or 0) > MAX_EXPONENT for argument in arguments):
+    if any(abs(_estimate(argument)) > MAX_EXPONENT for argument in arguments):
         raise FormulaError(f"the factorial of a number above {MAX_EXPONENT:,} is refused", node.at)
     if node.args[0].kind == "factorial" and node.kind == "factorial":
         raise FormulaError("the double factorial is not understood", node.at)

@@ -3,11 +3,12 @@
 from symreg.errors import ShapeError
 from symreg.read import names
 from symreg.read.choices import Doubt
+from symreg.read.declarations import declared_by
 from symreg.read.meaning import symbols
 from symreg.read.meaning.algebra import spread_over
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.meaning.indices import count, counter
-from symreg.read.scope import declared_by, listed
+from symreg.read.scope import listed
 from symreg.read.structure.binders import span_of
 from symreg.read.structure.calls import peeled
 from symreg.read.syntax import FormulaError, Node
@@ -63,11 +64,8 @@ def _link(context: Context, left: Node, sign: str, right: Node) -> Term:
         return _distributed(context, left, right, sign)
     sign = "=" if sign in _EQUALITIES else sign
     if sign not in build.RELATIONS:
-        between = (
-            right.at._replace(start=left.at.end) if left.at.source == right.at.source else None
-        )
         cause = "this relation cannot be checked; state an equation or an inequality"
-        at = between or right.at
+        at = right.at._replace(start=left.at.end) if left.at.source == right.at.source else right.at
         raise FormulaError(cause, at._replace(start=at.end - len(at.text.lstrip())))
     if left.kind == "apply" and left.data[0] == "rank" and sign == "=":
         return _rank(context, left, right)

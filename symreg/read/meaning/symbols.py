@@ -3,15 +3,16 @@
 from symreg.errors import ShapeError
 from symreg.read import names
 from symreg.read.choices import Doubt
+from symreg.read.declarations import Declaration
 from symreg.read.inference.kinds import M, R, S, V
 from symreg.read.meaning.context import Context, Rule
-from symreg.read.scope import Declaration, Statement
+from symreg.read.scope import Statement
 from symreg.read.syntax import MAX_SIZE, FormulaError, Node
+from symreg.read.vocabulary.spellings import IDENTITIES
 from symreg.terms import ONE, SCALAR, Op, Shape, Term, build
 from symreg.terms.build import ZERO
 from symreg.terms.sizes import size
 
-IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\operatorname{Id}")
 ONES = (r"\mathbf{1}", r"\mathbb{1}")
 FILLED = (*IDENTITIES, *ONES, r"\mathbf{0}")  # declaring one of these only gives its size
 
@@ -37,12 +38,10 @@ def name(context: Context, node: Node) -> Term:
 
 def at_parameters(context: Context, function: Node) -> Node:
     """The call that the bare name of a function stands for."""
-    definition = context.scope.definitions.get(function.data)
-    if definition and definition.head:
-        return Node("call", [function, *definition.head.arguments], (0, "()"), function.at)
-    if call := context.usage.calls.get(function.data):
-        return Node("call", call.args, (0, "()"), function.at)
-    return Node("call", [function, Node("name", (), "x", function.at)], (0, "()"), function.at)
+    head = context.scope.head(function.data, "function")
+    call = context.usage.calls.get(function.data)
+    arguments = head.arguments if head else call.args[1:] if call else [function.named("x")]
+    return Node("call", [function, *arguments], (0, "()"), function.at)
 
 
 def is_known(context: Context, text: str) -> bool:

@@ -44,10 +44,6 @@ def bind(sign: Node, lower: list[Node], upper: Node | None, body: Node) -> Node:
     return _extremum(sign, lower, upper, body)
 
 
-def _none(like: Node) -> Node:
-    return Node("none", (), None, like.at)
-
-
 def _variable(node: Node) -> Node:
     if not names.is_symbol(node):
         raise FormulaError("expected a variable here", node.at)
@@ -56,7 +52,7 @@ def _variable(node: Node) -> Node:
 
 def _sum(sign: Node, index: Node, body: Node, *rest: Node | None) -> Node:
     """`rest` is the first and last value and a condition."""
-    first, last, condition = (part or _none(sign) for part in (*rest, None, None, None)[:3])
+    first, last, condition = (part or sign.leaf("none") for part in (*rest, None, None, None)[:3])
     parts = [_variable(index), body, first, last, condition]
     return Node("bigsum", parts, sign.data, sign.at.to(body.at))
 
@@ -110,7 +106,7 @@ def span_of(values: Node) -> tuple[Node, Node] | None:
     if len(start) == 2 and start[1] != start[0] + 1:
         raise FormulaError("only steps of 1 are understood", values.at)
     last = items[-1]
-    return items[0], Node("infinity", (), None, last.at) if last.kind == "dots" else last
+    return items[0], last.leaf("infinity") if last.kind == "dots" else last
 
 
 def _over_set(sign: Node, index: Node, values: Node, body: Node) -> Node:
@@ -130,7 +126,7 @@ def _ordered(sign: Node, chain: Node, upper: Node | None, body: Node) -> Node:
     if len(sides) == 2 and signs[0] in _FLIPPED:
         used = [side.data in free_names(body) for side in sides]
         if sides[1].kind == "name" and (used[1] or (not used[0] and is_index_letter(sides[1]))):
-            parts = [_variable(sides[0]), body, sides[1], upper or _none(sign), chain]
+            parts = [_variable(sides[0]), body, sides[1], upper or sign.leaf("none"), chain]
             return Node("pairsum", parts, sign.data, sign.at.to(body.at))
         return _compared(sign, sides[0], signs[0], sides[1], upper, body)
     if not set(signs) <= {"<", "<="}:
@@ -146,7 +142,7 @@ def _compared(sign: Node, index: Node, how: str, to: Node, upper: Node | None, b
         return _sum(sign, index, body, None, upper, spanning("chain", [index, to], (how,)))
     if how[0] == "<":
         return _sum(sign, index, body, None, shifted(to, -(how == "<")))
-    endless = Node("infinity", (), None, sign.at) if to.kind == "number" else None
+    endless = sign.leaf("infinity") if to.kind == "number" else None
     return _sum(sign, index, body, shifted(to, how == ">"), upper or endless)
 
 
@@ -154,7 +150,7 @@ def settle_pairs(node: Node, taken: set[str]) -> Node:
     """A sum over i ≠ j or i < j runs over both, unless one of them has a meaning outside it."""
     if node.kind == "pairsum":
         left, body, right, last, chain = node.args
-        sign, how = Node("operator", (), node.data, node.at), chain.data[0]
+        sign, how = node.leaf("operator", node.data), chain.data[0]
         upper = None if last.kind == "none" else last
         if right.data in taken:
             node = _compared(sign, left, how, right, upper, body)
@@ -187,7 +183,7 @@ def _extremum(sign: Node, lower: list[Node], upper: Node | None, body: Node) -> 
     statements = [item for item in items if not names.is_symbol(item)]
     match statements:
         case [Node("chain", (index, first), ("=",)), *rest] if upper or len(rest) > 1:
-            ends = [first, Node("dots", (), None, sign.at), upper or rest[-1]]
+            ends = [first, sign.leaf("dots"), upper or rest[-1]]
             statements = [spanning("chain", [index, spanning("group", ends, "SS,,")], ("in",))]
     if statements and (not variables or len(items) == len(lower)):
         chain = unwrapped(statements[0])
@@ -197,7 +193,7 @@ def _extremum(sign: Node, lower: list[Node], upper: Node | None, body: Node) -> 
             variables.append(found)
     if len(variables) > 1 and sign.data.startswith("arg"):
         raise FormulaError("only one variable at a time is understood here", lower[0].at)
-    domain = joined("and", statements) if statements else _none(sign)
+    domain = joined("and", statements) if statements else sign.leaf("none")
     if len(variables) > 1 and statements:
         raise FormulaError("several variables under one condition are not understood", domain.at)
     for variable in reversed(variables):

@@ -6,12 +6,11 @@ brackets and separators), apply (data: an operator's name) and indicator.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Protocol
 
 from symreg.read import names
 from symreg.read.choices import Choices, Doubt
 from symreg.read.grammar.marks import is_index_letter, offset, renamed
-from symreg.read.syntax import FormulaError, Node, walk, whole_number
+from symreg.read.syntax import FormulaError, Node, stems, walk, whole_number
 from symreg.read.vocabulary.library import LIBRARY, LIBRARY_NAMES
 
 A_FUNCTION = "a function"
@@ -24,13 +23,13 @@ _OPERATOR_LETTERS |= {"O": "order", r"\mathcal{O}": "order", "V": "Var", r"\math
 _RANDOM_LETTERS = ("X", "Y", "Z", r"\epsilon", r"\varepsilon")
 
 
-class Knowledge(Protocol):
-    """What grouping needs of a scope."""
+class Knowledge:
+    """What grouping needs of a scope. By itself, it knows no name."""
 
-    def is_function(self, name: str) -> bool: ...
-    def is_declared(self, name: str) -> bool: ...
-    def is_defined(self, name: str) -> bool: ...
-    def is_array(self, name: str) -> bool: ...
+    def is_function(self, name: str) -> bool:
+        return False
+
+    is_declared = is_defined = is_array = is_function
 
 
 def peeled(node: Node) -> tuple[Node, list[Node]]:
@@ -61,12 +60,8 @@ def word_at(items: list[Node], start: int) -> tuple[str, int]:
     return rf"\operatorname{{{''.join(item.data for item in items[start:end])}}}", end
 
 
-def _stems(node: Node) -> list[str]:
-    return [part.data for part in walk(node) if part.kind == "name"]
-
-
 def _looks_random(node: Node) -> bool:
-    return any(names.letter(stem) in _RANDOM_LETTERS or r"\hat" in stem for stem in _stems(node))
+    return any(names.letter(stem) in _RANDOM_LETTERS or r"\hat" in stem for stem in stems(node))
 
 
 def _is_averaged(sign: Node, operand: Node | None) -> bool:
@@ -111,6 +106,7 @@ class Callers:
                 continue
             called = after is not None and peeled(after)[0].kind == "group"
             derived = before is not None and peeled(before)[0].is_a("operator", "nabla", "partial")
+            derived |= core.data in _FUNCTION_LETTERS and before is not None and before.data == "d"
             applied = after is not None and core.data in LIBRARY and names.is_word(core.data)
             if called or derived or applied or (not layers and _is_averaged(core, after)):
                 yield core
@@ -174,12 +170,10 @@ class Callers:
             word, end = word_at(items, place)
             letters = [item.data for item in items[place:end]]
             brackets = peeled(items[end])[0] if end < len(items) else None
-            acronym = len(letters) > 2 and "".join(letters).isupper()
-            if acronym and brackets and brackets.is_a("group", "()", "(),"):
-                acronym = all(map(names.is_symbol, brackets.args))
-                acronym = acronym and not any(map(self.known.is_declared, letters))
-            else:
-                acronym = False
+            inside = brackets.args if brackets and brackets.is_a("group", "()", "(),") else ()
+            acronym = len(letters) > 2 and "".join(letters).isupper() and bool(inside)
+            acronym &= all(map(names.is_symbol, inside))
+            acronym &= not any(map(self.known.is_declared, letters))
             if len(letters) > 1 and (acronym or self.known.is_function(word)):
                 yield Node("name", (), word, items[place].at.to(items[end - 1].at))
                 place = end
@@ -223,7 +217,7 @@ class Callers:
             if names.is_symbol(function) and (
                 name := self._operator(function, peeled(follower)[0])
             ):
-                sign = Node("operator", (), name, function.at)
+                sign = function.leaf("operator", name)
                 if function.kind == "index":
                     sign = Node("sub", [sign, *function.args[1:]], None, function.at)
                 done[place] = wrapped(sign, marks)
@@ -247,7 +241,7 @@ class Callers:
             return None
         if stem in self.bare or (stem == "V" and not _looks_random(brackets)):
             return None
-        inside = _stems(brackets)
+        inside = stems(brackets)
         if name == "P" and not all(map(names.is_capital, inside)):
             return None
         weights = [names.letter(other) for other in inside] in (["w"], [r"\theta"])
@@ -286,9 +280,7 @@ class Callers:
             loose = (lone or stem in _FUNCTION_LETTERS) and not marks
             return loose and self._choose(function, False, Doubt.LENIENT)
         usual = names.letter(stem) in _FUNCTION_LETTERS or key in (r"\sigma", *self.called)
-        usual |= stem.endswith(("{max}}", "{min}}")) and any(
-            map(names.is_capital, _stems(brackets))
-        )
+        usual |= stem.endswith(("{max}}", "{min}}")) and any(map(names.is_capital, stems(brackets)))
         if not (lone or usual or brackets.args[0].kind == "number"):
             return not marks and self._choose(function, False, Doubt.GROUPING)
         return self._choose(function, True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from symreg.read.structure.binders import number
-from symreg.read.syntax import FormulaError, Node, joined, unwrapped, walk, whole_number
+from symreg.read.syntax import FormulaError, Node, joined, stems, unwrapped, walk, whole_number
 
 
 class Pattern(NamedTuple):
@@ -28,14 +28,14 @@ def pattern(items: list[Node], endless: bool = False) -> Pattern:
     """
     dots = next(k for k, item in enumerate(items) if item.kind == "dots")
     before, after = items[:dots], items[dots + 1 :]
-    used = {node.data for node in walk(*items) if node.kind == "name"}
-    index = Node("name", (), next(i for i in [*"ijkl", "i''"] if i not in used), items[dots].at)
+    used = stems(*items)
+    index = items[dots].named(next(i for i in [*"ijkl", "i''"] if i not in used))
     best: Pattern | None = None
     endless = endless and not after and len(before) > 2
     model = before[-1:] if endless else after[:1]
     for last in _candidates(model[0]) if before and model else ():
         item = _replaced(model[0], repr(last), index)
-        last = Node("infinity", (), None, index.at) if endless else last
+        last = index.leaf("infinity") if endless else last
         for value in range(5, -1, -1):
             count = _matches(before, item, index, value)
             if count and (best is None or len(before) - count < len(best.before)):

@@ -1,7 +1,6 @@
 """How far each operator reaches: from runs of items side by side to a tree of operations.
 
-Beyond the kinds of `binders` and `calls`, this makes:
-- product, dot (a product with its signs written) and infixed (data: the sign);
+Beyond the kinds of `binders`, `calls` and `products`, this makes:
 - derivative (the body, then the variables; data: the order if no variable is written, and
   whether it is a ∇) and located (a derivative, then a point);
 - at and between (a body, then values), and under (a moment, then its subscripts);
@@ -14,6 +13,8 @@ from symreg.read.structure import leibniz
 from symreg.read.structure.binders import BINDERS, EXTREMA, bind, free_names, number, settle_pairs
 from symreg.read.structure.calls import INDICATORS, STATEMENTS, Callers, peeled, wrapped
 from symreg.read.structure.ellipses import has_dots, pattern
+from symreg.read.structure.operands import applied_to
+from symreg.read.structure.products import OPEN, continued, infixed
 from symreg.read.syntax import (
     MAX_NESTING,
     TOO_DEEP,
@@ -24,15 +25,7 @@ from symreg.read.syntax import (
     walk,
     whole_number,
 )
-from symreg.read.vocabulary.library import LIBRARY_NAMES
 from symreg.read.vocabulary.spellings import SPACES
-
-_TIMES = ("·", "×", "*")
-_LOOSEST = ("∪", "∩", "∖", "⊗", "⊙", "⊘")
-_OPEN = ("bigsum", "pairsum", "extremum", "limit", "derivative")
-_MOMENTS = ("E", "Var", "Cov", "P", "SD", "Corr")
-_INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan")}
-_INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
 
 
 def grouped(tree: Node, callers: Callers) -> Node:
@@ -91,7 +84,7 @@ class _Grouper:
         if not names.is_symbol(variable):
             raise FormulaError("expected the variable of the integral here", variable.at)
         if not ends or (len(ends) == 1 and ends[0].is_a("name", r"\mathbb{R}")):
-            endless = Node("infinity", (), None, node.at)
+            endless = node.leaf("infinity")
             everywhere = [variable, body, Node("neg", [endless], None, node.at), endless]
             return Node("integral", everywhere, "indefinite" * (not ends), node.at)
         if len(ends) != 2:
@@ -115,20 +108,10 @@ class _Grouper:
             data = 1 if node.data == 1 else len(items)
         return Node(node.kind, items, data, node.at)
 
-    def continued(self, operator: str, items: list[Node]) -> list[Node]:
-        """The terms or factors, with a sum or product in place of the dots."""
-        while has_dots(items):
-            found = pattern(items, endless=operator == "sum")
-            none = Node("none", (), None, found.counter.at)
-            parts = [found.counter, found.item, number(found.first, none), found.last, none]
-            whole = Node("bigsum", parts, operator, items[0].at.to(items[-1].at))
-            items = [*found.before, whole, *found.after]
-        return items
-
     # Sums
 
     def sum(self, terms: list[Node]) -> Node:
-        terms = self.continued("sum", terms)
+        terms = continued("sum", terms)
         if not self.open:
             return joined("sum", terms)
         rest: list[Node] = []
@@ -161,9 +144,8 @@ class _Grouper:
                 reach = 0
         if reach > count:
             body, count = spanning("sum", [body, *rest[count:reach]]), reach
-        return term.on(
-            [*term.args[:place], body, *term.args[place + 1 :]]
-        ) if count else term, count
+        parts = [*term.args[:place], body, *term.args[place + 1 :]]
+        return term.on(parts) if count else term, count
 
     # Products
 
@@ -199,7 +181,7 @@ class _Grouper:
                 done.insert(0, self.visit(item))
         if not done:
             raise FormulaError(r"write \arg\min or \arg\max", items[0].at)
-        return self.infixed(done)
+        return infixed(self.choices, done)
 
     def is_located(self, parts: leibniz.Quotient, layers: list[Node], rest: list[Node]) -> bool:
         """Whether this is ∂f/∂x followed by the point where it is taken."""
@@ -235,11 +217,8 @@ class _Grouper:
             raise FormulaError("expected a value under this bar, such as x = 0", bar.at)
         if not after:
             return node
-        return (
-            self.infixed([node, *after[:1], self.run(after[1:])])
-            if (after[0].kind == "infix")
-            else spanning("product", [node, self.run(after)])
-        )
+        signs = after[:1] if after[0].kind == "infix" else []
+        return infixed(self.choices, [node, *signs, self.run(after[len(signs) :])])
 
     def applied(
         self,
@@ -260,18 +239,18 @@ class _Grouper:
             return self.derivative(sign, variables, upper, rest)
         bound = sign.data in ("sum", "prod", "lim", "argmin", "argmax")
         if not bound and not (sign.data in EXTREMA and lower):
-            return self.function(sign, lower, upper, rest, applied)
+            return applied_to(self.choices, sign, lower, upper, rest, applied)
         top = None
         if upper:
-            top = upper[0].args[1] if upper[0].kind == "sup" else Node("name", (), "T", upper[0].at)
+            top = upper[0].args[1] if upper[0].kind == "sup" else upper[0].named("T")
         letters = free_names(spanning("list", lower)) if lower else set()
         end = len(rest)
         for place in range(len(rest) - 1, 0, -1):
             if letters & free_names(rest[place]) or not letters:
                 break
-            if rest[place].kind in ("infix", *_OPEN):
+            if rest[place].kind in ("infix", *OPEN):
                 end = place
-        node = bind(sign, lower, top, self.infixed(rest[:end]))
+        node = bind(sign, lower, top, infixed(self.choices, rest[:end]))
         self.has_pairs |= node.kind == "pairsum"
         self.open.add(node)
         return [node, *rest[end:]]
@@ -307,144 +286,17 @@ class _Grouper:
                 )
                 doubt = Doubt.USUAL if plain else Doubt.GROUPING
                 end = 1 if self.choices.prefers(subject, *options, doubt, usual) else end
-            body = self.infixed(rest[:end])
+            body = infixed(self.choices, rest[:end])
         data = (0 if variables else order, is_nabla)
         node = Node("derivative", [body, *variables * order], data, sign.at.to(body.at))
         if not named and rest[0].kind != "group":
             self.open.add(node)
         return [wrapped(node, upper), *rest[end:]]
 
-    def function(
-        self, sign: Node, lower: list[Node], upper: list[Node], rest: list[Node], applied: set[Node]
-    ) -> list[Node]:
-        name = sign.data
-        core, layers = peeled(rest[0])
-        arguments: tuple[Node, ...]
-        if name == "log" and self.goes_on(sign, rest, applied):
-            end = 3 if rest[1].kind == "infix" else 2
-            arguments, separators, layers = (self.infixed(rest[:end]),), "", []
-        elif core.kind == "group" and self.takes_brackets(sign, core, layers):
-            arguments, separators, end = core.args, core.data[2:], 1
-        else:
-            end, layers, separators = 1, [], ""
-            while end < len(rest) and self.joins(rest[end - 1], rest[end], applied):
-                end += 1
-            if end > 1 and name not in (*_MOMENTS, "tr", "det") and rest[0].kind != "number":
-                subject = f"${sign.at.to(rest[end - 1].at).text}$"
-                options = f"{name} of the whole product", f"{name} of the first factor"
-                end = end if self.choices.prefers(subject, *options, Doubt.GROUPING) else 1
-            arguments = (joined("product", rest[:end]),)
-        at = sign.at.to(core.at if layers else rest[end - 1].at)
-        if upper and upper[0].kind == "sup" and upper[0].args[1].kind == "neg":
-            if name not in _INVERSES or upper[0].args[1].at.text != "-1":
-                raise FormulaError("the inverse of a function is not understood", upper[0].at)
-            name, upper = _INVERSES[name], upper[1:]
-        primes = sum(layer.kind == "prime" for layer in upper)
-        node = Node("apply", arguments, (name, separators, primes), at)
-        if name in LIBRARY_NAMES:
-            function = Node("name", (), LIBRARY_NAMES[name], sign.at)
-            node = Node("call", [function, *arguments], (primes, "()"), at)
-        if lower and name == "log":
-            node = Node("frac", [node, Node("apply", lower, (name, "", 0), sign.at)], None, at)
-        elif lower and name in _MOMENTS:
-            node = Node("under", [node, *lower], None, at)
-        elif lower:
-            raise FormulaError(f"{name} takes no subscript", lower[0].at)
-        upper = [layer for layer in upper if layer.kind != "prime"]
-        return [wrapped(wrapped(node, upper), layers), *rest[end:]]
-
-    def goes_on(self, sign: Node, rest: list[Node], applied: set[Node]) -> bool:
-        """Whether the logarithm in log x/y or log (1 - p)p is of more than the first factor."""
-        if len(rest) < 2 or rest[-1] in applied:
-            return False
-        if rest[1].is_a("infix", "/"):
-            loose = len(rest) == 3 and rest[0].kind != "group"
-        else:
-            loose = rest[0].kind == "group" and len(rest) == 2
-            loose = loose and free_names(rest[0]) == free_names(rest[1])
-        subject = f"${sign.at.to(rest[-1].at).text}$"
-        options = "log of the first factor", "log of the whole"
-        return loose and not self.choices.prefers(subject, *options, Doubt.GROUPING)
-
-    def takes_brackets(self, sign: Node, brackets: Node, layers: list[Node]) -> bool:
-        """Whether the scripts after the brackets belong to the result, as in det(A)²."""
-        if not layers or len(brackets.args) > 1:
-            return True
-        name, script = sign.data, layers[0].args[-1]
-        compound = brackets.args[0].kind == "sum"
-        if layers[0].kind == "sub":
-            return name not in ("log", "E", "Var")
-        if layers[0].kind != "sup" or script.data == "T":
-            return True
-        squared = whole_number(script) == 2
-        if name == "log":
-            usual = squared and not compound
-        elif name == "tr" and script.kind == "neg":
-            usual = names.is_symbol(brackets.args[0])
-        elif name == "E" and compound:
-            usual = brackets.data != "()"
-        else:
-            return True
-        subject = f"the power in ${sign.at.to(layers[0].at).text}$"
-        options = f"that of {name}", f"that of what {name} acts on"
-        return self.choices.prefers(subject, *options, Doubt.GROUPING, usual)
-
-    def joins(self, before: Node, factor: Node, applied: set[Node]) -> bool:
-        """Whether a factor still belongs to the operand of log or tr, which has no brackets."""
-        gap = before.at.source[before.at.end : factor.at.start].replace(r"\!", "")
-        spaced = any(mark in gap for mark in (r"\,", r"\;", r"\:", "\\ ", "~"))
-        closed = before.kind in ("abs", "norm", "frac") or before in applied
-        return not (spaced or closed or factor in applied or factor.kind in ("infix", "integral"))
-
-    def infixed(self, items: list[Node]) -> Node:
-        if len(items) == 1:
-            return items[0]
-        signs = {item.data for item in items if item.kind == "infix"}
-        if sign := next((sign for sign in _LOOSEST if sign in signs), None):
-            return spanning("infixed", map(self.infixed, _split(items, sign)), sign)
-        if "/" in signs:
-            return self.divided(items)
-        parts = _split(items, *_TIMES)
-        if has_dots(items):
-            factors = [joined("product", part) for part in parts] if signs else items
-            if not has_dots(factors):
-                factors = [item for item in items if item.kind != "infix"]
-            return joined("product", self.continued("prod", factors))
-        return joined("dot", [joined("product", part) for part in parts])
-
-    def divided(self, items: list[Node]) -> Node:
-        first, *others = _split(items, "/")
-        if len(others) > MAX_NESTING:
-            raise FormulaError(TOO_DEEP, items[0].at)
-        node = self.infixed(first)
-        for part in others:
-            stops = ("infix", "apply", "integral", "call", "under", *_OPEN)
-            end = next((k for k, x in enumerate(part) if k and x.kind in stops), len(part))
-            if end > 1:
-                subject = f"${node.at.to(part[end - 1].at).text}$"
-                options = "divided by the whole product", "divided by the first factor"
-                usual = not (node.kind == "number" and part[0].kind in ("number", "name"))
-                end = end if self.choices.prefers(subject, *options, Doubt.GROUPING, usual) else 1
-            node = spanning("frac", [node, joined("product", part[:end])])
-            node = self.infixed([node, *part[end:]])
-        return node
-
 
 def _is_bracketed(factors: list[Node]) -> bool:
     """Whether the first has brackets that a product does not need."""
     return factors[0].kind == "group" and factors[0].args[0].kind != "sum"
-
-
-def _split(items: list[Node], *signs: str) -> list[list[Node]]:
-    parts: list[list[Node]] = [[]]
-    for item in items:
-        if item.is_a("infix", *signs):
-            parts.append([])
-        else:
-            parts[-1].append(item)
-    if not all(parts):
-        raise FormulaError("an operand is missing here", items[-1].at)
-    return parts
 
 
 def _evaluated(body: Node, values: list[Node]) -> Node:

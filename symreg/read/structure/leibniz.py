@@ -34,9 +34,8 @@ def quotient(top: Node, bottom: Node) -> Quotient | None:
     if len(variables) != order or (top.kind == "sum" and not rest):
         return None
     body = joined("run", rest) if rest else None
-    return Quotient(
-        top.on([body, *top.args[1:]]) if body and top.kind == "sum" else body, variables
-    )
+    body = top.on([body, *top.args[1:]]) if body and top.kind == "sum" else body
+    return Quotient(body, variables)
 
 
 def stacked(items: list[Node]) -> list[Node]:
@@ -46,12 +45,8 @@ def stacked(items: list[Node]) -> list[Node]:
         if items[slash].is_a("infix", "/") and _is_mark(items[slash + 1]):
             start = next((k for k in range(slash - 1, -1, -1) if _order(items[k])), None)
             if start is not None and (names.is_symbol(variable) or variable.args):
-                end = slash + 3
-                end += (
-                    variable.data in ("f", "g", "h")
-                    and end < len(items)
-                    and items[end].kind == "group"
-                )
+                called = [item.kind for item in items[slash + 3 : slash + 4]] == ["group"]
+                end = slash + 3 + (called and variable.data in ("f", "g", "h"))
                 while _order(items[start]) > 1 and end + 1 < len(items) and _is_mark(items[end]):
                     end += 2
                 parts = joined("run", items[start:slash]), joined("run", items[slash + 1 : end])

@@ -34,6 +34,7 @@ LETTERS = {letter: letter for letter in GREEK} | _table(
         r"\mathbb{1}": r"\one \ind",
     }
 )
+IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\operatorname{Id}")
 SPACES = tuple(rf"\mathbb{{{x}}}" for x in "RNZS")
 
 SIGNS = _table(
@@ -157,6 +158,7 @@ OPERATORS = _table(
         "P": r"\P \mathbb{P}",
     }
 )
+MOMENTS = ("E", "Var", "Cov", "P", "SD", "Corr")
 WORD_COMMANDS = _table(
     {
         "forall": r"\forall ∀",
@@ -201,10 +203,7 @@ ACCENTS = _table(
     }
 )
 FRACTIONS = _table(
-    {
-        "frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac",
-        "binom": r"\binom \dbinom \tbinom",
-    }
+    {"frac": r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac", "binom": r"\binom \dbinom \tbinom"}
 )
 FENCED = {r"\norm": ("‖(", "‖)"), r"\abs": ("|(", "|)")}
 SIZED = _table(

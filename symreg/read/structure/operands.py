@@ -1,0 +1,105 @@
+"""What a named operator such as log, tr or E acts on, with or without brackets."""
+
+from symreg.read import names
+from symreg.read.choices import Choices, Doubt
+from symreg.read.structure.binders import free_names
+from symreg.read.structure.calls import peeled, wrapped
+from symreg.read.structure.products import infixed
+from symreg.read.syntax import FormulaError, Node, joined, whole_number
+from symreg.read.vocabulary.library import LIBRARY_NAMES
+from symreg.read.vocabulary.spellings import MOMENTS
+
+_INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan")}
+_INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
+
+
+def applied_to(
+    choices: Choices,
+    sign: Node,
+    lower: list[Node],
+    upper: list[Node],
+    rest: list[Node],
+    applied: set[Node],
+) -> list[Node]:
+    """The rest of a run, after the operator at its start has taken its operand."""
+    name = sign.data
+    core, layers = peeled(rest[0])
+    arguments: tuple[Node, ...]
+    if name == "log" and _goes_on(choices, sign, rest, applied):
+        end = 3 if rest[1].kind == "infix" else 2
+        arguments, separators, layers = (infixed(choices, rest[:end]),), "", []
+    elif core.kind == "group" and _takes_brackets(choices, sign, core, layers):
+        arguments, separators, end = core.args, core.data[2:], 1
+    else:
+        end, layers, separators = 1, [], ""
+        while end < len(rest) and _joins(rest[end - 1], rest[end], applied):
+            end += 1
+        if end > 1 and name not in (*MOMENTS, "tr", "det") and rest[0].kind != "number":
+            subject = f"${sign.at.to(rest[end - 1].at).text}$"
+            options = f"{name} of the whole product", f"{name} of the first factor"
+            end = end if choices.prefers(subject, *options, Doubt.GROUPING) else 1
+        arguments = (joined("product", rest[:end]),)
+    at = sign.at.to(core.at if layers else rest[end - 1].at)
+    if upper and upper[0].kind == "sup" and upper[0].args[1].kind == "neg":
+        if name not in _INVERSES or upper[0].args[1].at.text != "-1":
+            raise FormulaError("the inverse of a function is not understood", upper[0].at)
+        name, upper = _INVERSES[name], upper[1:]
+    primes = sum(layer.kind == "prime" for layer in upper)
+    node = Node("apply", arguments, (name, separators, primes), at)
+    if name in LIBRARY_NAMES:
+        function = sign.named(LIBRARY_NAMES[name])
+        node = Node("call", [function, *arguments], (primes, "()"), at)
+    if lower and name == "log":
+        node = Node("frac", [node, Node("apply", lower, (name, "", 0), sign.at)], None, at)
+    elif lower and name in MOMENTS:
+        node = Node("under", [node, *lower], None, at)
+    elif lower:
+        raise FormulaError(f"{name} takes no subscript", lower[0].at)
+    upper = [layer for layer in upper if layer.kind != "prime"]
+    return [wrapped(wrapped(node, upper), layers), *rest[end:]]
+
+
+def _goes_on(choices: Choices, sign: Node, rest: list[Node], applied: set[Node]) -> bool:
+    """Whether the logarithm in log x/y or log (1 - p)p is of more than the first factor."""
+    if len(rest) < 2 or rest[-1] in applied:
+        return False
+    if rest[1].is_a("infix", "/"):
+        loose = len(rest) == 3 and rest[0].kind != "group"
+    else:
+        loose = rest[0].kind == "group" and len(rest) == 2
+        loose = loose and free_names(rest[0]) == free_names(rest[1])
+    subject = f"${sign.at.to(rest[-1].at).text}$"
+    options = "log of the first factor", "log of the whole"
+    return loose and not choices.prefers(subject, *options, Doubt.GROUPING)
+
+
+def _takes_brackets(choices: Choices, sign: Node, brackets: Node, layers: list[Node]) -> bool:
+    """Whether the scripts after the brackets belong to the result, as in det(A)²."""
+    if not layers or len(brackets.args) > 1:
+        return True
+    name, script = sign.data, layers[0].args[-1]
+    compound = brackets.args[0].kind == "sum"
+    if layers[0].kind == "sub":
+        return name not in ("log", "E", "Var")
+    if layers[0].kind != "sup" or script.data == "T":
+        return True
+    squared = whole_number(script) == 2
+    if name == "log":
+        usual = squared and not compound
+    elif name == "tr" and script.kind == "neg":
+        usual = names.is_symbol(brackets.args[0])
+    elif name == "E" and compound:
+        usual = brackets.data != "()"
+    else:
+        return True
+    subject = f"the power in ${sign.at.to(layers[0].at).text}$"
+    options = f"that of {name}", f"that of what {name} acts on"
+    return choices.prefers(subject, *options, Doubt.GROUPING, usual)
+
+
+def _joins(before: Node, factor: Node, applied: set[Node]) -> bool:
+    """Whether a factor still belongs to the operand of log or tr, which has no brackets."""
+    gap = before.at.source[before.at.end : factor.at.start].replace(r"\!", "")
+    spaced = any(mark in gap for mark in (r"\,", r"\;", r"\:", "\\ ", "~"))
+    closed = before.kind in ("abs", "norm", "frac") or before in applied
+    return not (spaced or closed or factor in applied or factor.kind in ("infix", "integral"))

@@ -1,0 +1,71 @@
+"""Factors and the signs between them: which binds tighter, and how far a slash reaches.
+
+The nodes made here: product, dot (a product with its signs written) and infixed (data: the sign).
+"""
+
+from symreg.read.choices import Choices, Doubt
+from symreg.read.structure.binders import number
+from symreg.read.structure.ellipses import has_dots, pattern
+from symreg.read.syntax import MAX_NESTING, TOO_DEEP, FormulaError, Node, joined, spanning
+
+_TIMES = ("·", "×", "*")
+_LOOSEST = ("∪", "∩", "∖", "⊗", "⊙", "⊘")
+OPEN = ("bigsum", "pairsum", "extremum", "limit", "derivative")
+
+
+def infixed(choices: Choices, items: list[Node]) -> Node:
+    if len(items) == 1:
+        return items[0]
+    signs = {item.data for item in items if item.kind == "infix"}
+    if sign := next((sign for sign in _LOOSEST if sign in signs), None):
+        return spanning("infixed", [infixed(choices, part) for part in _split(items, sign)], sign)
+    if "/" in signs:
+        return _divided(choices, items)
+    parts = _split(items, *_TIMES)
+    if has_dots(items):
+        factors = [joined("product", part) for part in parts] if signs else items
+        if not has_dots(factors):
+            factors = [item for item in items if item.kind != "infix"]
+        return joined("product", continued("prod", factors))
+    return joined("dot", [joined("product", part) for part in parts])
+
+
+def _divided(choices: Choices, items: list[Node]) -> Node:
+    first, *others = _split(items, "/")
+    if len(others) > MAX_NESTING:
+        raise FormulaError(TOO_DEEP, items[0].at)
+    node = infixed(choices, first)
+    for part in others:
+        stops = ("infix", "apply", "integral", "call", "under", *OPEN)
+        end = next((k for k, x in enumerate(part) if k and x.kind in stops), len(part))
+        if end > 1:
+            subject = f"${node.at.to(part[end - 1].at).text}$"
+            options = "divided by the whole product", "divided by the first factor"
+            usual = not (node.kind == "number" and part[0].kind in ("number", "name"))
+            end = end if choices.prefers(subject, *options, Doubt.GROUPING, usual) else 1
+        node = spanning("frac", [node, joined("product", part[:end])])
+        node = infixed(choices, [node, *part[end:]])
+    return node
+
+
+def _split(items: list[Node], *signs: str) -> list[list[Node]]:
+    parts: list[list[Node]] = [[]]
+    for item in items:
+        if item.is_a("infix", *signs):
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    if not all(parts):
+        raise FormulaError("an operand is missing here", items[-1].at)
+    return parts
+
+
+def continued(operator: str, items: list[Node]) -> list[Node]:
+    """The terms or factors, with a sum or product in place of the dots."""
+    while has_dots(items):
+        found = pattern(items, endless=operator == "sum")
+        none = found.counter.leaf("none")
+        parts = [found.counter, found.item, number(found.first, none), found.last, none]
+        whole = Node("bigsum", parts, operator, items[0].at.to(items[-1].at))
+        items = [*found.before, whole, *found.after]
+    return items

@@ -1,6 +1,7 @@
 """From a draft to its record."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from symreg.errors import InputError
@@ -13,6 +14,7 @@ from symreg.script.record import (
     Item,
     Notation,
     Pitfall,
+    Place,
     Prose,
     Record,
     Result,
@@ -58,7 +60,7 @@ def run(draft: Draft, settings: Mapping[str, Any], seed: int, figures: bool) -> 
 
 def cross_check(check: CrossCheck, seed: int, settings: Mapping[str, float]) -> Trial:
     trial = Trial(check.function.__name__, seed, settings, check.results)
-    with located(check.place, users_code=True):
+    with _computing(check.place):
         check.function(trial)
         if not trial.checks:
             raise InputError("this cross-check compares nothing: call trial.compare(...)")
@@ -66,12 +68,22 @@ def cross_check(check: CrossCheck, seed: int, settings: Mapping[str, float]) -> 
 
 
 def _figure(drawing: Drawing, seed: int, settings: Mapping[str, float]) -> Figure:
-    with located(drawing.place, users_code=True):
+    with _computing(drawing.place):
         drawn = drawing.function(Trial(drawing.function.__name__, seed, settings))
         panels = tuple(drawn) if isinstance(drawn, list | tuple) else (drawn,)
         if not all(isinstance(panel, Panel) for panel in panels):
             raise InputError("a figure's function returns a Panel, or a list of them")
     return Figure(drawing.caption, drawing.alt, panels)
+
+
+@contextmanager
+def _computing(place: Place) -> Iterator[None]:
+    """Run a script's numerical code. On small matrices, BLAS threads only wait on each other."""
+    import numpy  # noqa: F401  # only a library that is loaded can be limited
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(1, "blas"), located(place, users_code=True):
+        yield
 
 
 class _Recorder:

@@ -2,9 +2,11 @@
 
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from symreg.errors import InputError
 from symreg.script import Trial
@@ -174,3 +176,19 @@ def test_tolerances(symbolic, numeric, causes, passed):
 def test_arrays_of_different_shapes_are_not_compared():
     with pytest.raises(InputError, match="shapes"):
         Trial("test", 0, {}).compare("", np.ones((3, 1)), np.ones(3))
+
+
+def test_a_cross_check_runs_on_one_thread_and_leaves_the_limit_as_it_was(d):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    x = d.scalar("x")
+
+    @d.check(d.result("double", d.step(x + x == 2 * x, "")))
+    def counts(trial):
+        trial.compare("threads", 1, max(threads()))
+
+    import_module("numpy")
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        assert d.run().ok and threads() == before

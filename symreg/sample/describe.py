@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from math import inf
@@ -184,7 +184,7 @@ def _values(point: Point, last_index: float) -> Iterator[tuple[Term, Shown]]:
     problem = point.problem
     place = {part: k for k, part in enumerate(problem.parts)}
     symbols = [key for key in point.values if isinstance(key, Term) and key in problem.relevant]
-    for x in sorted(symbols, key=lambda x: (x not in problem.sizes, place.get(x, -1))):
+    for x in sorted(symbols, key=lambda x: (_rank(x, problem.sizes), place.get(x, -1))):
         yield x, _shown(x, point.values[x])
     members = defaultdict(list)
     for key, value in point.values.items():
@@ -198,6 +198,11 @@ def _values(point: Point, last_index: float) -> Iterator[tuple[Term, Shown]]:
     for found in members.values():
         for indices, term, value in sorted(found, key=lambda member: member[0])[:MAX_MEMBERS]:
             yield _member(term, indices), _shown(term, value)
+
+
+def _rank(symbol: Term, sizes: Sequence[Term]) -> int:
+    """Sizes, matrices, vectors, scalars."""
+    return 0 if symbol in sizes else 1 + symbol.is_vector + 2 * symbol.is_scalar
 
 
 def _bound(scope: Scope) -> tuple[tuple[Term, Shown], ...]:
@@ -239,9 +244,8 @@ def _formula(point: Point, call: Term, coefficients: Matrix) -> tuple[Term, Term
         return build.add(*summands)
 
     grid = folded(list(map(polynomial, coefficients)), point.root.sizes(call)[1])
-    return build.apply(call.data, heads, call.shape), build.block(grid) if grid[1:] or grid[0][
-        1:
-    ] else grid[0][0]
+    formula = build.block(grid) if len(coefficients) > 1 else grid[0][0]
+    return build.apply(call.data, heads, call.shape), formula
 
 
 def _cells(term: Term, rows: int, columns: int) -> list[Term]:

@@ -58,7 +58,7 @@ def _onto_landmarks(trial: Trial, attempt: Attempt, random: Random) -> None:
     point.assign(key, value)
     places = [*(x for x in marks if type(x) is mpq), *between(marks)] if marks else []
     places += random.sample(WIDE_LINE, 3)
-    if not form.qualities.isdisjoint(("integer", "natural")):
+    if form.whole:
         places = [mpq(round(x)) for x in places]
     for x in random.sample(places, min(len(places), MAX_PLACES)):
         attempt(trial.varied({key: form.with_coordinate(k, value, x)}))
@@ -85,12 +85,12 @@ def _downhill(trial: Trial, attempt: Attempt, random: Random) -> None:
             return
         key = random.choice(keys)
         form, value = trial.point.drawn[key][1], trial.point.values[key]
-        whole = not form.qualities.isdisjoint(("integer", "natural"))
         start = form.coordinates(value)
         step = [(abs(x) + mpq(1, 8)) * mpq(random.gauss(0, stride)) for x in start]
         for side in (1, -1):
             moved = [
-                nearby_fraction(x + side * d, 1 if whole else 10**6) for x, d in zip(start, step)
+                nearby_fraction(x + side * d, 1 if form.whole else 10**6)
+                for x, d in zip(start, step)
             ]
             other = attempt(trial.varied({key: form.matrix(moved)}))
             if (found := _margin(other, relative)) is not None and found < margin:

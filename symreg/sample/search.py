@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import count, cycle
 from math import inf
@@ -52,7 +53,8 @@ MAX_REPEATS = 60
 REORDERED = 0.3  # the share of hunted points whose unknowns are drawn in a random order
 DESPERATE = 4  # how many times as much may be spent while no point has held
 SHRINKING_STEPS, CONFIRMING_STEPS = 10_000, 200_000
-ORDINARY = (1e-4, 2000)  # the scales at which estimated errors are trusted to convict
+# The scales at which estimated errors are trusted to convict; a series is summed to 256 terms.
+ORDINARY = (mpq(1, 1000), 200)
 ESTIMATING = {*SCOPE, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE} - {Op.DERIVATIVE, Op.FORALL}
 
 
@@ -177,7 +179,8 @@ class Search:
         if not self._is_ordinary(trial.point):
             return None
         self.budget.limit = self.budget.steps + CONFIRMING_STEPS
-        again = try_at(self.problem, trial.varied({}), self.budget, trial.bits + BITS // 2)
+        recipe = replace(trial.varied({}), fine=True)
+        again = try_at(self.problem, recipe, self.budget, trial.bits + BITS // 2)
         return again if again.fails and self._is_ordinary(again.point) else None
 
     def _is_ordinary(self, point: Point) -> bool:

@@ -58,12 +58,14 @@ def try_at(problem: Problem, recipe: Recipe, budget: Budget, bits: int = BITS) -
             trial.point.meet_facts()
             trial.admissible = True
             trial.truth = truth(trial.point.root, problem.goal)
+            if trial.truth is Truth.NO and problem.couplings:
+                trial.point.meet_facts_further()
     except Rejected:
-        trial.admissible = False
+        trial.admissible, trial.truth = False, None
     except RecursionError:
-        trial.trouble = Unsure("the claim is nested too deeply")
+        trial.truth, trial.trouble = None, Unsure("the claim is nested too deeply")
     except ArithmeticError as error:
         if isinstance(error, Tie) and bits == BITS and not trial.point.estimated:
             return try_at(problem, recipe, budget, 8 * BITS)
-        trial.trouble = error
+        trial.truth, trial.trouble = None, error
     return trial

@@ -25,6 +25,10 @@ class Form:
         return "positive definite" in self.qualities or "positive semidefinite" in self.qualities
 
     @property
+    def whole(self) -> bool:
+        return "integer" in self.qualities or "natural" in self.qualities
+
+    @property
     def mirror(self) -> int:
         """1 if symmetric, -1 if skew-symmetric, and otherwise 0."""
         if self.definite or "symmetric" in self.qualities:

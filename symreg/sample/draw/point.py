@@ -33,6 +33,7 @@ MAX_EXACT_BITS = 4000  # a recurrence that squares would soon fill the memory
 MAX_UNROLLED = 600
 MAX_NEIGHBOURS = 5
 WINDOWS = (4, 8)  # the least and the most instances that stand for an endless range
+FARTHEST_WINDOW = 40
 STRIDE = 6  # members are drawn this far apart first, which keeps the recursion shallow
 PROBES = ("plain", "fractions", "ties", "plain", "large", "small", "integers", "negative")
 
@@ -50,6 +51,7 @@ class Recipe:
     wishes: Mapping[Key, Matrix] = field(default_factory=dict)
     thresholds: Sequence[Number] = ()
     firm: bool = False  # give up on the point, rather than on a wish
+    fine: bool = False  # scan on a finer grid, to confirm a failure
 
 
 class Point:
@@ -61,7 +63,7 @@ class Point:
         self.root = Scope(self)
         self.values: dict[Key, Matrix] = {}
         self.drawn: dict[Key, tuple[Term, Form]] = {}
-        self.certainty = Truth.YES  # that the facts hold
+        self.certainty = Truth.YES  # that the facts hold, and the values are what they seem
         self.estimated = False  # a value rests on an estimate of its error, not a bound
         self.on_kink = False
         self.window = WINDOWS[0]
@@ -87,6 +89,22 @@ class Point:
         for clause in self.problem.late:
             self._check(clause)
 
+    def doubt(self) -> None:
+        """The point may still speak for the claim, but no longer against it."""
+        self.certainty = min(self.certainty, Truth.LIKELY)
+
+    def meet_facts_further(self) -> None:
+        """a₉ may have been read while aᵢ ≤ bᵢ was only checked for the first few members."""
+        members = (key for key in self.values if type(key) is tuple and len(key) == 2)
+        reach = 2 + max((k for _, indices in members for k in indices), default=0)
+        if reach > FARTHEST_WINDOW:
+            self.doubt()
+        elif reach > self.window:
+            self.window = reach
+            self.root.known.clear()
+            for clause in self.problem.couplings:
+                self._check(clause)
+
     def _check(self, clause: Clause) -> None:
         if clause.hint:
             return
@@ -100,6 +118,7 @@ class Point:
         # A fact that is met member by member holds beyond the instances that were just tried.
         rules = (rule for rules in self.problem.recurrences.values() for rule in rules)
         arranged = any(c is clause and c.is_steady(lead.args) for c, lead in rules)
+        arranged = arranged and not self.problem.may_run_out(clause)
         if not (arranged and (clause.binders or clause.statement.data == "=")):
             self.certainty = min(self.certainty, found)
 
@@ -123,7 +142,7 @@ class Point:
         if not rules:
             return self._draw(key, term, None)
         if min(indices, default=0) < 0:  # before the start of what was unrolled
-            self.certainty = min(self.certainty, Truth.LIKELY)
+            self.doubt()
         if len(indices) == 1 and indices[0] > STRIDE:
             if indices[0] > MAX_UNROLLED:
                 raise Unsure("a recurrence would have to be unrolled too far")

@@ -10,7 +10,15 @@ from symreg.sample.draw.clauses import Clause, clauses_of, leading_member, premi
 from symreg.sample.draw.declarations import Declarations, is_declaration
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import conjuncts, fresh, size_symbols, substitute, subterms, symbols
+from symreg.terms.walk import (
+    conjuncts,
+    contains,
+    fresh,
+    size_symbols,
+    substitute,
+    subterms,
+    symbols,
+)
 
 RIGID = ("orthogonal", "positive definite", "positive semidefinite")
 # The arguments that count something, and so are whole and not large.
@@ -89,6 +97,23 @@ class Problem:
         else:
             self.late.append(clause)
 
+    @cached_property
+    def couplings(self) -> list[Clause]:
+        """The facts that tie two families, by which further facts may pass between them."""
+        clauses = [c for rules in self.recurrences.values() for c, _ in rules if c.binders]
+        return [c for c in clauses if len(set(_families(c))) > 1] if clauses[1:] else []
+
+    def may_run_out(self, clause: Clause) -> bool:
+        """Whether the goal may say what it takes for a sequence to go on within its bounds.
+
+        x_{t+1} = x_t - c and x_t ≥ 0 force c ≤ 0, which no number of first members shows.
+        """
+        if contains(self.goal, Op.MEMBER) or self.goal.free.isdisjoint(clause.fact.free):
+            return False
+        names = _families(clause)
+        endless = [c for name in set(names) for c, _ in self.recurrences.get(name, ()) if c.binders]
+        return len(set(names)) < len(names) and len(endless) > 1
+
     def function(self, call: Term) -> Term:
         """The call that stands for all calls of the same function."""
         return self._functions[call.data]
@@ -115,10 +140,23 @@ class Problem:
             return {*term.free, *calls, *size_symbols(term)}
 
         found = names(self.goal)
-        ties = [names(fact) for fact in self.facts]
+        ties = [names(fact) for fact in self._binding_facts()]
         while tied := [tie for tie in ties if (tie & found).difference(self.sizes) and tie - found]:
             found.update(*tied)
         return found - ((self.determined | self.counters) - self.goal.free - set(self.sizes))
+
+    def _binding_facts(self) -> list[Term]:
+        """Without those that only say what a further symbol is, as ‖x‖ ≤ R does of R."""
+        facts = list(self.facts)
+        for place, x in reversed(list(enumerate(self.order))):
+            ties = [fact for fact in facts if x in fact.free and len(fact.free) > 1]
+            if x not in self.goal.free and x not in self.sizes and len(ties) == 1:
+                is_last = ties[0].op is Op.RELATION and ties[0].free.isdisjoint(
+                    self.order[place + 1 :]
+                )
+                if is_last and sum(x in side.free for side in ties[0].args) == 1:
+                    facts.remove(ties[0])
+        return facts
 
     @cached_property
     def order(self) -> tuple[Term, ...]:
@@ -134,13 +172,9 @@ class Problem:
         def rank(x: Term) -> int:
             if x.op is Op.APPLY:
                 return 3
-            return (
-                4
-                if x in self.determined
-                else 0
-                if x in whole or x in self.counters
-                else 2 - (x in rigid)
-            )
+            if x in self.determined:
+                return 4
+            return 0 if x in whole or x in self.counters else 2 - (x in rigid)
 
         others = [x for x in (*found, *self._functions.values()) if x not in self.sizes]
         return (*self.sizes, *sorted(others, key=rank))
@@ -164,6 +198,11 @@ class Problem:
             for inner in subterms(*part.args[1 : 1 + SCOPE[part.op]])
             for side in inner.shape
         )
+
+
+def _families(clause: Clause) -> list[str]:
+    """The name of each member in the clause."""
+    return [part.data for part in subterms(clause.statement) if part.op is Op.MEMBER]
 
 
 def _counters(part: Term) -> Iterator[Term]:

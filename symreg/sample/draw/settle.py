@@ -62,12 +62,11 @@ class _Settler:
 
     @cached_property
     def bounds(self) -> Bounds:
-        bounds, qualities = Bounds(), self.form.qualities
+        bounds, declared = Bounds(), self.form.whole
         for scope, statement, subject, _ in self.demands:
             with suppress(ArithmeticError):
                 bounds.read(scope, [statement], subject)
-        declared = "integer" in qualities or "natural" in qualities
-        if "natural" in qualities:
+        if "natural" in self.form.qualities:
             bounds.low = max(bounds.low, ONE)
         if self.unknown.counter and not declared and bounds.high - bounds.low > 1:
             # Nothing says that it is whole, so it keeps to the values that a reader would expect.

@@ -115,7 +115,8 @@ def _power(scope: Scope, term: Term) -> Value:
         return functions.exp(exponent)
     if base.op is Op.NORM and _is_euclidean(base) and is_whole(exponent) and exponent % 2 == 0:
         # Without the root the value stays exact, and smooth at 0.
-        return functions.power(_square_length(scope.entries(base.args[0])), exponent / 2)
+        numbers = scope.entries(base.args[0])
+        return functions.power(matrices.dot(numbers, numbers), exponent / 2)
     if base.is_scalar:
         return functions.power(scope.value(base), exponent)
     return _matrix_power(scope, scope.value(base), exponent)
@@ -150,10 +151,6 @@ def _is_euclidean(norm: Term) -> bool:
     return norm.data == "F" or (norm.data == "2" and (x.is_vector or x.is_scalar))
 
 
-def _square_length(numbers: list[Number]) -> Number:
-    return matrices.dot(numbers, numbers)
-
-
 @rule(Op.NORM)
 def _norm(scope: Scope, term: Term) -> Number:
     numbers = scope.entries(term.args[0])
@@ -161,7 +158,7 @@ def _norm(scope: Scope, term: Term) -> Number:
         sizes = list(map(functions.absolute, numbers))
         return sum(sizes, ZERO) if term.data == "1" else reduce(functions.larger, sizes)
     if _is_euclidean(term):
-        return functions.sqrt(_square_length(numbers))
+        return functions.sqrt(matrices.dot(numbers, numbers))
     _count_products(scope, spectra.EFFORT * scope.sizes(term.args[0])[1] ** 3)
     return spectra.spectral_norm(scope.value(term.args[0]))
 

@@ -23,7 +23,7 @@ from symreg.sample.numbers.ball import ONE, ZERO, Number, working_bits
 from symreg.sample.numbers.formal import Level, Series, coefficient
 from symreg.sample.numbers.functions import estimate, sign
 from symreg.sample.numbers.matrices import folded
-from symreg.sample.trouble import Undefined, Unsure
+from symreg.sample.trouble import NoValue, Undefined, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.walk import subterms
 
@@ -121,7 +121,7 @@ def _one_sided_limit(scope: Scope, term: Term, target: Number, side: int) -> Vec
     rungs = _ladder(lambda n: at(-side * n if type(target) is float else target + side / n))
     if shrinking(rungs, 3):
         return blurred(rungs[-1], change(*rungs[-2:]))
-    if term.is_scalar and _grows([rung[0] for rung in rungs]):
+    if term.is_scalar and _grows(scope, [rung[0] for rung in rungs]):
         return [sign(rungs[-1][0]) * float("inf")]
     raise Unsure("a limit could not be measured")
 
@@ -167,10 +167,18 @@ def _ladder(measure: Callable[[Number], Vector]) -> list[Vector]:
     return rungs[-RUNGS:]
 
 
-def _grows(values: Vector) -> bool:
+def _grows(scope: Scope, values: Vector) -> bool:
+    """Growth that is neither a logarithm's nor a power's may end, as that of log x / x^0.001."""
     heights = [estimate(x) * sign(values[-1]) for x in values]
     steps = [b - a for a, b in pairwise(heights)]
-    return heights[-1] > 8 and all(0 < a <= b * 1.01 for a, b in pairwise(steps))
+    if heights[-1] <= 8 or not all(0 < a <= b * 1.01 for a, b in pairwise(steps)):
+        return False
+    first, second, third = steps[-3:]
+    logarithm = abs(third / first - 1) < 1e-6
+    power = third > 2 * second and third * first > 0.995 * second**2
+    if not (logarithm or power):
+        scope.point.doubt()
+    return True
 
 
 @rule(Op.ORDER)
@@ -194,9 +202,7 @@ def _equal_up_to_order(scope: Scope, relation: Term) -> Truth | None:
         raise Unsure("only an equation with orders in one variable can be sampled")
     try:
         found = leading_error(scope, relation)[0]
-    except Unsure:
-        found = _measured_order(scope, relation)
-    except Undefined:
+    except NoValue:
         found = _measured_order(scope, relation)
     # The other values were drawn for another value of the variable, so they have to stay valid.
     near = scope.bind(variable, beside(ZERO, _side(scope, variable), LENGTHS[0], Level()))
@@ -258,7 +264,7 @@ def _measured_order(scope: Scope, relation: Term) -> Truth:
 
     scope.point.estimated = True
     ratios = _ladder(ratio)
-    if _grows([r[0] for r in ratios]):
+    if _grows(scope, [r[0] for r in ratios]):
         return Truth.NO
     if shrinking(ratios, 2) or ratios[-1][0] <= ratios[0][0]:
         return Truth.LIKELY

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
 
-from gmpy2 import mpq
+from gmpy2 import OverflowResultError, mpq
 
 from symreg.sample.evaluate.calculus import beside
 from symreg.sample.evaluate.domains import bounds_of, inside, instances
@@ -34,7 +34,8 @@ DIRECTION = {Op.MINIMUM: 1, Op.ARGMIN: 1, Op.MAXIMUM: -1, Op.ARGMAX: -1}
 RIPPLING = ("sin", "cos", "tan", "floor", "ceil")  # a scan cannot see all their dips
 DISTANCES = [mpq(1, 1000), mpq(1, 9), mpq(3, 7), mpq(9, 10), mpq(7, 3), mpq(11), mpq(90), mpq(5000)]
 GRID = sorted([*DISTANCES, *(-x for x in DISTANCES)])
-FAR = 10**6
+FINE_GRID = sorted({*GRID, *(side * mpq(9, 8) ** k for k in range(-20, 46) for side in (1, -1))})
+FAR, BEYOND = 10**6, 10**3000
 NUDGES = (mpq(1), mpq(1, 16), mpq(1, 1024), mpq(1, 10**9))
 
 
@@ -140,10 +141,11 @@ class _Search:
         return start, slope if estimate(slope) else coefficient(height, level, 2)
 
     def _scan(self) -> Iterator[tuple[Number, Value]]:
-        marks = landmarks(self.scope.point, self._look, GRID)
+        grid = FINE_GRID if self.scope.point.recipe.fine else GRID
+        marks = landmarks(self.scope.point, self._look, grid)
         if any(isinstance(x, Formal) for x in marks):
             raise NotPolynomial("an extremum that varies")
-        exactly = {rational_near(x): x for x in (*GRID, *marks)}
+        exactly = {rational_near(x): x for x in (*grid, *marks)}
         places = [2 * min(exactly) - FAR, *sorted(exactly), 2 * max(exactly) + FAR]
         for x in exactly.values():
             if (height := self.height(x)) is not None:
@@ -171,9 +173,18 @@ class _Search:
             raise Unsure("an extremum could not be located")  # it turns twice inside the piece
         for (x, height, side), other, outermost in zip(ends, (stop, start), (first, last)):
             if side > 0 and outermost and estimate(other - height) > FAR / 1000:
+                if self._turns_back(x, height):
+                    raise Unsure("an extremum lies too far out")
                 raise self._unbounded()
             if side > 0 and (outermost or not self._attained(x, height)):
                 yield height, inf
+
+    def _turns_back(self, x: Number, height: Number) -> bool:
+        """x log x overtakes xy only at e^y. What overflows first is taken to keep its course."""
+        with suppress(OverflowResultError):
+            beyond = self.height(x * BEYOND)
+            return beyond is None or compare(beyond, "<", height) is not Truth.YES
+        return False
 
     def _attained(self, x: Number, height: Number) -> bool:
         there = self.height(x)
@@ -254,7 +265,7 @@ def _beyond_values(scope: Scope, relation: Term) -> Truth | None:
         return None
     try:
         left, right = map(scope.extended, relation.args)
-        return related(left, relation.data, right)
+        return _unless_missed(scope, relation, related(left, relation.data, right))
     except ArithmeticError:
         found = _rival(scope, relation)
     if found is None:
@@ -264,6 +275,20 @@ def _beyond_values(scope: Scope, relation: Term) -> Truth | None:
 
 
 SPECIAL_RELATIONS.append(_beyond_values)
+
+
+def _unless_missed(scope: Scope, relation: Term, found: Truth) -> Truth:
+    """A scan can miss a dip, so the place it found has to be as good as the claimed one."""
+    for term, other in (relation.args, relation.args[::-1]):
+        if found is Truth.NO and scope.point.estimated and term.op in (Op.ARGMIN, Op.ARGMAX):
+            best, claimed = (_Search(scope, term).height(scope.value(x)) for x in (term, other))
+            if (
+                best is not None
+                and claimed is not None
+                and compare(claimed, "<", best) is Truth.YES
+            ):
+                raise Unsure("an extremum could not be located")
+    return found
 
 
 def _rival(scope: Scope, relation: Term) -> tuple[Term, Value] | None:

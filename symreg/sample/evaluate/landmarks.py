@@ -10,6 +10,7 @@ from gmpy2 import mpfr, mpq
 
 from symreg.sample.evaluate.scope import Scope
 from symreg.sample.numbers.ball import Ball, Number, is_zero, nearby_fraction, working_bits
+from symreg.sample.numbers.formal import Series
 from symreg.sample.numbers.functions import estimate, rational_near
 from symreg.sample.trouble import Unsure
 from symreg.terms import Op, Term
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 MAX_CURVED_ROOTS = 12
 MAX_ROOT_STEPS = 60
+BREAKING = ("abs", "sign", "max", "min")
 
 Gaps = dict[tuple[Term, int], Number]
 
@@ -72,7 +74,8 @@ def landmarks(
         if root is None:
             curved.append(key)
         else:
-            roots.update({rational_near(x): x for x in root})
+            for x in root:
+                refuse_parting(x, roots.setdefault(rational_near(x), x))
     if curved:
         table.update({x: _watched(point, evaluate, x) for x in roots if x not in table})
     crossings = []
@@ -80,11 +83,20 @@ def landmarks(
         known = sorted((x, estimate(gaps[key])) for x, gaps in table.items() if key in gaps)
         roots.update({x: x for x, gap in known if not gap and x not in roots})
         crossings += [(key, a, b) for (a, p), (b, q) in pairwise(known) if p < 0 < q or q < 0 < p]
+        breaks = key[0].op is Op.RELATION or key[0].data in BREAKING
+        if breaks and any(type(gaps.get(key)) is Series for gaps in table.values()):
+            raise Unsure("a break moves along a curve")
     for key, a, b in crossings[:MAX_CURVED_ROOTS]:
         with suppress(ArithmeticError, KeyError):
             x = root_between(lambda x, key=key: _watched(point, evaluate, x)[key], a, b)  # type: ignore[misc]
             roots.setdefault(rational_near(x), x)
     return [roots[x] for x in sorted(roots)]
+
+
+def refuse_parting(a: Number, b: Number) -> None:
+    """Two places that coincide only at this value of a differentiated variable have no order."""
+    if type(gap := a - b) is Series and any(map(estimate, gap.terms)) and not estimate(gap):
+        raise Unsure("two breaks pass each other")
 
 
 def _affine_root(known: list[tuple[Number, Number]]) -> list[Number] | None:

@@ -11,8 +11,6 @@ from symreg.sample.numbers.ball import HALF, ONE, ZERO, Number
 from symreg.sample.numbers.functions import absolute, binomial, exp, gamma, pi, power, sqrt
 from symreg.terms import Term, build
 
-Parameters = tuple[Number, ...]
-
 
 @dataclass(frozen=True)
 class Standard:

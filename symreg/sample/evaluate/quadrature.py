@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from itertools import count, pairwise
+from itertools import count, pairwise, product
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ import gmpy2
 from gmpy2 import mpfr, mpq
 
 from symreg.sample.evaluate.convergence import Vector, blurred, bulk, change, tolerance
-from symreg.sample.evaluate.landmarks import landmarks
+from symreg.sample.evaluate.landmarks import landmarks, refuse_parting
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number, working_bits
 from symreg.sample.numbers.functions import estimate
 from symreg.sample.trouble import Undefined, Unsure
@@ -32,7 +32,9 @@ def integrate(point: "Point", integrand: Integrand, low: Number, high: Number) -
     point.estimated = True
     start, stop = (end if type(end) is float else estimate(end) for end in (low, high))
     marks = landmarks(point, integrand, [_spread(u, start, stop) for u in GRID])
-    if (start, stop) == (-inf, inf) and ZERO not in marks:
+    for mark, end in product(marks, (end for end in (low, high) if type(end) is not float)):
+        refuse_parting(mark, end)
+    if (start, stop) == (-inf, inf) and all(map(estimate, marks)):
         marks = sorted([*marks, ZERO], key=estimate)
     cuts = [low, *(x for x in marks if start < estimate(x) < stop), high]
     if len(cuts) > MAX_PIECES:
@@ -71,10 +73,8 @@ def _piece(integrand: Integrand, a: Number, b: Number) -> Vector:
         if endless:
             x = a + distance if type(b) is float else b - distance
         else:
-            x, weight = (
-                (a + (b - a) * distance if k < 0 else b - (b - a) * distance),
-                weight * (b - a),
-            )
+            x = a + (b - a) * distance if k < 0 else b - (b - a) * distance
+            weight = weight * (b - a)
         try:
             return [value * weight for value in integrand(x)]
         except Undefined as error:
@@ -84,7 +84,9 @@ def _piece(integrand: Integrand, a: Number, b: Number) -> Vector:
     for side in (-1, 1):
         for k in count(1):
             terms.append(weighted(side * k, 1))
-            if k >= 4 and bulk(terms[-1]) <= tolerance() / 256 * max(map(bulk, terms)):
+            # While nothing has been seen, all of it may still lie right beside the end.
+            largest = max(map(bulk, terms))
+            if k >= (4 if largest else 6) and bulk(terms[-1]) <= tolerance() / 256 * largest:
                 break
             if k == 2 * MAX_REACH:
                 raise Unsure("an integral does not seem to converge")

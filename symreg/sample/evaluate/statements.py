@@ -161,17 +161,13 @@ def semidefinite(a: Matrix, strictly: bool = False) -> Truth:
     try:
         factors = matrices.factor_semidefinite(a)
     except Tie:
-        blur = max(x.radius for x in entries(a) if type(x) is Ball) if _has_balls(a) else 0
+        blur = max((x.radius for x in entries(a) if type(x) is Ball), default=0)
         nudge = matrices.diagonal_matrix([mpq(blur) * 2**40] * len(a))
         if matrices.factor_semidefinite(matrices.plus(a, nudge)) is None:
             return Truth.NO
         return Truth.UNLIKELY if strictly else Truth.LIKELY
     holds = factors is not None and not (strictly and 0 in map(sign, factors[1]))
     return min(symmetric, Truth.of(holds))
-
-
-def _has_balls(a: Matrix) -> bool:
-    return any(type(x) is Ball for x in entries(a))
 
 
 def _full_column_rank(a: Matrix) -> Truth:

@@ -38,7 +38,22 @@ def _roundoff(bits: int) -> Any:
     return gmpy2.mul_2exp(mpfr(1), 2) / 2**bits
 
 
-class Ball:
+class Arithmetic:
+    """The operators that follow from +, ×, negation and the reciprocal."""
+
+    __slots__ = ()
+
+    def __sub__(self, other: Number) -> Number:
+        return self + -other
+
+    def __rsub__(self: Any, other: Number) -> Number:
+        return -self + other
+
+    def __truediv__(self, other: Number) -> Number:
+        return self * (ONE / other)
+
+
+class Ball(Arithmetic):
     """A number within `radius` of `middle`. Rounding the middle is added to the radius."""
 
     __slots__ = ("middle", "radius")
@@ -74,15 +89,6 @@ class Ball:
         return Ball(self.middle * other.middle, spread)
 
     __radd__, __rmul__ = __add__, __mul__
-
-    def __sub__(self, other: Number) -> Number:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Number:
-        return -self + other
-
-    def __truediv__(self, other: Number) -> Number:
-        return self * (ONE / other)
 
     def __rtruediv__(self, other: Number) -> Number:
         self.sign()

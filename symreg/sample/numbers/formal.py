@@ -12,7 +12,7 @@ from typing import Any
 
 from gmpy2 import mpq
 
-from symreg.sample.numbers.ball import ONE, ZERO, Number, is_zero
+from symreg.sample.numbers.ball import ONE, ZERO, Arithmetic, Number, is_zero
 from symreg.sample.trouble import NotPolynomial, Tie, Unsure
 
 MAX_MONOMIAL_PRODUCTS = 40_000  # for all the polynomials of one level
@@ -38,7 +38,7 @@ class Level:
         return Polynomial(self, {(self._positions[name],): ONE})
 
 
-class Formal:
+class Formal(Arithmetic):
     __slots__ = ("level",)
     level: Level
 
@@ -71,15 +71,6 @@ class Formal:
 
     def __neg__(self) -> Number:
         return self.scaled(-ONE)
-
-    def __sub__(self, other: Number) -> Number:
-        return self + -other
-
-    def __rsub__(self, other: Number) -> Number:
-        return -self + other
-
-    def __truediv__(self, other: Number) -> Number:
-        return self * (ONE / other)
 
     def __rtruediv__(self, other: Number) -> Number:
         return self.reciprocal() * other

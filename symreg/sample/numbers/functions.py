@@ -219,11 +219,9 @@ def power(base: Number, exponent: Number) -> Number:
         )
         if exact and also:
             return _whole_power(mpq(top, bottom), int(exponent.numerator))
-    return (
-        base.through(gmpy2.sqrt)
-        if type(base) is Ball and exponent is HALF
-        else (exp(exponent * log(base)))
-    )
+    if type(base) is Ball and exponent is HALF:
+        return base.through(gmpy2.sqrt)
+    return exp(exponent * log(base))
 
 
 def _whole_power(base: Number, k: int) -> Number:

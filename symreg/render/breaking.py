@@ -14,14 +14,8 @@ _KINDS = {token: kind for kind, signs in SIGNS.items() for token in signs if tok
 _WIDTHS = {"relation": 1.34, "binary": 1.23, "open": 0.41, "close": 0.41, "comma": 0.45}
 _WIDTHS |= {r"\quad": 1.0, r"\qquad": 2.0, r"\,": 0.17, r"\implies": 2.75, r"\dots": 1.4}
 _WIDTHS |= {r"\left": 0.45, r"\right": 0.45, r"\biggl": 0.35, r"\biggr": 0.35, r"\sqrt": 1.0}
-_WIDTHS |= {
-    "large": 1.6,
-    "space": 0.33,
-    r"\nabla": 0.83,
-    r"\cdot": 0.72,
-    r"\infty": 1.0,
-    r"\top": 0.8,
-}
+_WIDTHS |= {"large": 1.6, "space": 0.33}
+_WIDTHS |= {r"\nabla": 0.83, r"\cdot": 0.72, r"\infty": 1.0, r"\top": 0.8}
 _WIDTHS |= dict.fromkeys([*ACCENTS, *FONTS], 0.0)
 _WITH_LIMITS = re.compile(r"\\(sum|prod|lim|min|max|operatorname\*.*)")
 _JOINING_WORDS = (r"\text{ and }", r"\text{ or }", r"\text{ for all }")
@@ -133,10 +127,7 @@ def _cuts(source: str) -> Iterator[tuple[tuple[int, Cut], int]]:
     depth, after_value = 0, False
     for match, before in _outer_tokens(source):
         token, kind = match[0], _KINDS.get(match[0])
-        if before in ("^", "_") or token == "}":
-            after_value = True
-            continue
-        if before == r"\right":
+        if before in ("^", "_", r"\right") or token == "}":
             after_value = True
             continue
         if after_value or (token == r"\quad" and before):

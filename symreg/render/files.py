@@ -8,6 +8,7 @@ import hashlib
 import re
 import uuid
 from collections.abc import Iterable, Mapping
+from os.path import lexists, realpath
 from pathlib import Path
 
 from symreg.errors import InputError
@@ -22,10 +23,10 @@ def save(files: Mapping[Path, str | bytes]) -> None:
     try:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            drafts[path] = path.resolve().with_name(f".symreg-{uuid.uuid4().hex}")
+            drafts[path] = Path(realpath(path)).with_name(f".symreg-{uuid.uuid4().hex}")
             drafts[path].write_bytes(_stamped(path, content))
         for path, draft in drafts.items():
-            draft.replace(path.resolve())
+            draft.replace(realpath(path))
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
     finally:
@@ -34,7 +35,7 @@ def save(files: Mapping[Path, str | bytes]) -> None:
 
 
 def ensure_replaceable(paths: Iterable[Path]) -> None:
-    for path in filter(Path.exists, paths):
+    for path in filter(lexists, paths):
         content = _with_plain_newlines(path.read_bytes()) if path.is_file() else b""
         stamps = list(_STAMP.finditer(content))
         if not stamps:

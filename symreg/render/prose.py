@@ -12,14 +12,15 @@ from symreg.show.source import INLINE_MATHS, too_deep
 
 # They would reach beyond their formula in a LaTeX document.
 _DEFINITIONS = re.compile(r"\\([gex]?def|let|(re)?newcommand|providecommand)(?![A-Za-z])")
+_WHOLE_DISPLAYS = re.compile(r"\\begin\{(equation|multline|alignat|eqnarray)")
 
 
 def paragraphs(text: str) -> Iterator[Paragraph | Bullets | Display]:
     """A blank line ends a paragraph, "- " starts a list item, and $$…$$ is displayed."""
     for k, part in enumerate(re.split(r"(?<!\\)\$\$(.+?)\$\$", text, flags=re.DOTALL)):
         if k % 2:
-            source = " ".join(part.split())
-            yield Display(source) if mathml(source) else Paragraph(rf"\$\${source}\$\$")
+            line = " ".join(part.split())
+            yield Display(source) if (source := _formula(line)) else Paragraph(rf"\$\${line}\$\$")
             continue
         for paragraph in re.split(r"\n\s*\n", part):
             opening, *items = re.split(r"^\s*- ", paragraph, flags=re.MULTILINE)
@@ -34,11 +35,20 @@ def typeset(text: str, words: Callable[[str], str], maths: Callable[[str], str])
     parts = INLINE_MATHS.split(" ".join(text.split()))
     done = []
     for k, part in enumerate(parts):
-        if k % 2 and mathml(source := re.sub(r"(?<!\\)%", r"\\%", part)):
+        if k % 2 and (source := _formula(part)):
             done.append(maths(source))
         else:
             done.append(words(f"${part}$" if k % 2 else part.replace(r"\$", "$")))
     return "".join(done)
+
+
+def _formula(typed: str) -> str | None:
+    """What was typed between dollars, in a form that can stand inside any other formula."""
+    source = re.sub(r"(\\.)|%", lambda match: match[1] or r"\%", typed)
+    source = re.sub(r"(\\(?:begin|end)\{(?:align|gather))\*?\}", r"\1ed}", source)
+    if r"\\" in re.sub(r"\\begin.*\\end|\\substack\{.*\}", "", source):
+        source = rf"\begin{{gathered}}{source}\end{{gathered}}"
+    return source if mathml(source) and not _WHOLE_DISPLAYS.search(source) else None
 
 
 def with_names(text: str, names: Mapping[str, str]) -> str:

@@ -1,6 +1,7 @@
 """Running derivations and writing them out, alone or as lectures."""
 
 import re
+import zlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -66,7 +67,7 @@ def report(
     notes = {path: handout(o, records, format == "beamer") for path, o in outlines.items()}
     contents: dict[Path, str | bytes] = {}
     for path, document in notes.items():
-        images = images_of(document, slug(outlines[path].name), format, progress)
+        images = images_of(document, _stem(outlines[path].name), format, progress)
         contents |= _document(path, document, images, format, overrides)
     for path in index:
         linked = {target.name: document for target, document in notes.items()}
@@ -82,6 +83,11 @@ def _outlines(targets: Iterable[str | Path], folder: Path, format: str) -> dict[
         if found.setdefault(path, outline) != outline:
             raise InputError(f"two reports would both be written to {path}")
     return found
+
+
+def _stem(name: str) -> str:
+    """A name for the figures' folder that TeX can read, and that no other report has."""
+    return name if slug(name) == name else f"{slug(name)}-{zlib.crc32(ascii(name).encode()):08x}"
 
 
 def images_of(

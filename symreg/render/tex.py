@@ -15,7 +15,7 @@ from symreg.render import breaking
 from symreg.render.blocks import Table
 from symreg.render.prose import mathml, typeset
 from symreg.show import plain_prose
-from symreg.show.source import INLINE_MATHS
+from symreg.show.source import INLINE_MATHS, TOKEN
 from symreg.show.unicode import LETTERS, LOWERED, RAISED, SIGNS
 
 ESCAPES = {sign: "\\" + sign for sign in "&%$#_{}"} | {sign: f"{{{sign}}}" for sign in "[]*"}
@@ -31,6 +31,12 @@ CHARACTERS |= {small: f"{{}}_{{{CHARACTERS.get(c, c)}}}" for c, small in LOWERED
 CHARACTERS |= {small: f"{{}}^{{{CHARACTERS.get(c, c)}}}" for c, small in RAISED.items()}
 CHARACTERS |= _LATIN_LOOKALIKES | {"ℝ": r"\mathbb{R}", "√": r"\surd", "′": r"{}^\prime"}
 CHARACTERS |= {"\u2009": r"\,", "\u202f": r"\,"}
+# Commands that the HTML notes understand, and LaTeX does not.
+SHORTHANDS = {"\\" + letter: rf"\mathbb{{{letter}}}" for letter in "NRZ"} | {
+    r"\lt": "<",
+    r"\gt": ">",
+}
+SHORTHANDS |= {rf"\arg{end}": rf"\operatorname*{{arg\,{end}}}" for end in ("min", "max")}
 
 # In em of the type that each kind of table is set in.
 TABLE_WIDTHS, GUTTER = {"lecture": 42.0, "notation": 42.0, "checks": 49.0}, 1.3
@@ -96,6 +102,10 @@ def characters(body: str) -> list[tuple[str, str, str]]:
     return found
 
 
+def shorthands(body: str) -> list[tuple[str, str]]:
+    return [(name, SHORTHANDS[name]) for name in sorted(SHORTHANDS.keys() & TOKEN.findall(body))]
+
+
 def pdflatex() -> str:
     program = shutil.which("pdflatex")
     if program is None:
@@ -145,4 +155,5 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "display": display,
     "columns": columns,
     "characters": characters,
+    "shorthands": shorthands,
 }

@@ -40,11 +40,8 @@ def stated(statements: Iterable[Term]) -> str:
     """Several statements within a sentence."""
     parts = clauses(Term(Op.AND, tuple(conjuncts(*statements))))
     shown = ["$" + part.replace(r"\quad \text{", r"\text{ ") + "$" for part in parts]
-    return (
-        "; ".join(shown)
-        if any(r"\dots" in part or r"\quad" in part for part in parts)
-        else listed(shown)
-    )
+    has_commas = any(r"\dots" in part or r"\quad" in part for part in parts)
+    return "; ".join(shown) if has_commas else listed(shown)
 
 
 def counted(count: int, noun: str) -> str:
@@ -128,11 +125,8 @@ def passed(records: Sequence[Record]) -> str:
 
 def standing(result: Result, step: Step) -> str:
     """A result is as weak as any step under it, though its own may be sound."""
-    return (
-        result.status
-        if result.status == step.status
-        else f"rests on a step that is {result.status}"
-    )
+    own = result.status == step.status
+    return result.status if own else f"rests on a step that is {result.status}"
 
 
 def finding(pitfall: Pitfall) -> str:

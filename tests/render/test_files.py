@@ -67,3 +67,10 @@ def test_a_file_in_place_of_the_folder_is_named(tmp_path):
     (tmp_path / "out").write_text("")
     with pytest.raises(InputError, match="cannot write .*a.md"):
         save({tmp_path / "out" / "a.md": "a"})
+
+
+@pytest.mark.parametrize("target", ["notes.md", "missing.md"])
+def test_a_link_that_leads_nowhere_is_left_alone(tmp_path, target):
+    (tmp_path / "notes.md").symlink_to(target)
+    with pytest.raises(InputError, match="was not written by symreg"):
+        save({tmp_path / "notes.md": "text"})

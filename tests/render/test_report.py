@@ -143,3 +143,22 @@ def test_two_reports_may_not_share_a_file(course, tmp_path):
     shutil.copy(course / "wrong.py", tmp_path)
     with pytest.raises(InputError, match="both be written"):
         symreg.report(course / "wrong.py", tmp_path / "wrong.py", out=tmp_path)
+
+
+def test_what_a_page_can_typeset_also_compiles(tmp_path, pdf_text):
+    outline = tmp_path / "typed.toml"
+    outline.write_text(
+        r"""title = 'As typed'
+        prose = '''$x \in \R$, $a \lt b$ $$50% \text{ of all }$$ $$a \\ b$$
+        $$\begin{align}a &= b\end{align}$$ $$\begin{equation}a\end{equation}$$'''
+        [[section]]
+        table = { header = ['Name'], rows = [['$a \\ b$']] }
+        """
+    )
+    assert "50% of all" in pdf_text(written(outline, tmp_path, format="pdf"))
+
+
+def test_reports_named_in_other_scripts_keep_their_own_figures(course, tmp_path):
+    scripts = [shutil.copy(course / "shrink.py", tmp_path / f"{name}.py") for name in "αβ"]
+    symreg.report(*scripts, out=tmp_path, format="md")
+    assert len(list(tmp_path.glob("*-figures"))) == 2

@@ -7,6 +7,7 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from enum import IntEnum
 from typing import Any, TextIO, TypeVar
 
@@ -32,7 +33,8 @@ def say(text: str) -> None:
 
 
 def warn(text: str) -> None:
-    _write(text, sys.stderr)
+    with suppress(OSError):  # a message that is lost must not change the exit status
+        _write(text, sys.stderr)
 
 
 def say_json(data: Any) -> None:

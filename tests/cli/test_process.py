@@ -42,6 +42,16 @@ def test_a_full_disk_is_one_line():
     assert (done.returncode, done.stderr) == (2, b"symreg: No space left on device\n")
 
 
+@pytest.mark.parametrize(
+    "line, status", [("list >&-", 0), ("nothing 2>&-", 2), ("nothing 2>/dev/full", 2)]
+)
+def test_a_lost_stream_leaves_the_exit_status_alone(line, status):
+    done = subprocess.run(
+        ["sh", "-c", f'"$0" -m symreg {line}', sys.executable], capture_output=True
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (status, b"", b"")
+
+
 @pytest.mark.parametrize("names", [["a.py"], ["a.py", "b.py"]])
 def test_ctrl_c_stops_every_worker_without_a_traceback(tmp_path, names):
     for name in names:

@@ -117,15 +117,9 @@ def _orders(place: Place) -> Iterator[Term]:
                 [*before, last, first, *between, *after],
             )
             yield from _products(swapped, *moved)
-    elif (
-        (
-            term.op in (Op.DIV, Op.KRONECKER, Op.COVARIANCE)
-            and term.args[0].shape == term.args[1].shape
-        )
-        or term.op is Op.MEMBER
-        and len(term.args) == 2
-    ):
-        yield with_args(term, term.args[::-1])
+    elif term.op in (Op.DIV, Op.KRONECKER, Op.COVARIANCE, Op.MEMBER):
+        if len(term.args) == 2 and term.args[0].shape == term.args[1].shape:
+            yield with_args(term, term.args[::-1])
     elif term.op is Op.ENTRY and term.args[0].rows is term.args[0].columns:
         yield with_args(term, (term.args[0], *term.args[:0:-1]))
 
@@ -264,12 +258,15 @@ def _needs_context(parent: Term, edit: Edit) -> bool:
     return signed or edit.new.size < SMALLEST_SHOWN or parent.op in (Op.MUL, Op.NEG, Op.DIV)
 
 
+def letters_in(term: Term) -> list[Term]:
+    return list(dict.fromkeys([*size_symbols(term), *symbols(term)]))
+
+
 def single_edits(
     term: Term, letters: Sequence[Term] | None = None, slips: Sequence[Slip] = SLIPS
 ) -> Iterator[Edit]:
     """Each edit once, the likeliest first. `letters` default to the term's symbols and sizes."""
-    if letters is None:
-        letters = list(dict.fromkeys([*size_symbols(term), *symbols(term)]))
+    letters = letters_in(term) if letters is None else letters
     for sign in OTHER_SIGNS.get(term.data, ()) if term.op is Op.RELATION else ():
         turned = Term(term.op, term.args, sign)
         yield Edit(turned, term, turned)
@@ -303,5 +300,5 @@ def with_part(term: Term, old: Term, new: Term) -> Term:
     return rewrite(term, lambda part: new if part is old else part)
 
 
-def edits(term: Term, letters: Sequence[Term] | None = None) -> Iterator[Term]:
-    return (edit.whole for edit in single_edits(term, letters))
+def edits(term: Term) -> Iterator[Term]:
+    return (edit.whole for edit in single_edits(term))

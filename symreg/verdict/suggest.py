@@ -9,7 +9,15 @@ from symreg.sample import Screen
 from symreg.show import text
 from symreg.terms import Claim, Op, Term, build
 from symreg.terms.walk import conjuncts, resize, size_symbols, subterms, symbols
-from symreg.verdict.edits import OTHER_SIGNS, SLIPS, SLIPS_IN_A_BOUND, Edit, Slip, single_edits
+from symreg.verdict.edits import (
+    OTHER_SIGNS,
+    SLIPS,
+    SLIPS_IN_A_BOUND,
+    Edit,
+    Slip,
+    letters_in,
+    single_edits,
+)
 from symreg.verdict.judge import judge
 from symreg.verdict.status import Status
 
@@ -25,10 +33,10 @@ QUALITIES = ("symmetric", "positive semidefinite", "positive definite", "diagona
 def suggest(claim: Claim, seconds: float = SECONDS) -> str | None:
     """A sentence on a change after which the claim is proved."""
     deadline = now() + seconds
-    fact = _first_proved(claim, _likely(claim, _properties(claim), deadline), deadline)
-    if fact is None and (edit := saving_edit(claim, deadline - now())):
+    fact = _first_proved(claim, _properties(claim), deadline)
+    if fact is None and (edit := _saving_edit(claim, deadline)):
         return f"did you mean {text(edit.new)}?"
-    fact = fact or _first_proved(claim, _likely(claim, _conditions(claim), deadline), deadline)
+    fact = fact or _first_proved(claim, _conditions(claim), deadline)
     return f"holds if {in_words(fact)}" if fact else None
 
 
@@ -48,11 +56,10 @@ def holds(claim: Claim, seconds: float = SECONDS) -> bool | None:
     return Screen(claim, now() + seconds).holds
 
 
-def saving_edit(claim: Claim, seconds: float = SECONDS) -> Edit | None:
+def _saving_edit(claim: Claim, deadline: float) -> Edit | None:
     """An edit of the goal after which it is proved."""
-    deadline = now() + seconds
     slips = SLIPS_IN_A_BOUND if claim.goal.data in OTHER_SIGNS else SLIPS
-    found = islice(likely_edits(claim, seconds / 2, slips), MAX_CANDIDATES)
+    found = islice(likely_edits(claim, (deadline - now()) / 2, slips), MAX_CANDIDATES)
     for edit in sorted(found, key=lambda edit: _awkwardness(claim.goal, edit))[:MAX_PROOFS]:
         if _status(replace(claim, goal=edit.whole), deadline) is Status.PROVED:
             return edit
@@ -71,8 +78,9 @@ def likely_edits(
     """The edits after which the goal holds at the sampled points, the likeliest first."""
     deadline = now() + seconds
     screen = Screen(claim, deadline, thorough=True)
-    letters = list(dict.fromkeys([*size_symbols(claim.goal), *symbols(claim.goal)]))
-    for edit in islice(single_edits(claim.goal, letters[:MAX_LETTERS], slips), MAX_EDITS):
+    for edit in islice(
+        single_edits(claim.goal, letters_in(claim.goal)[:MAX_LETTERS], slips), MAX_EDITS
+    ):
         if now() > deadline:
             return
         goal = edit.whole
@@ -94,14 +102,6 @@ def saving_assumptions(
     return _likely(claim, iter(candidates), now() + seconds)
 
 
-def saving_assumption(
-    claim: Claim, properties_only: bool = False, seconds: float = SECONDS
-) -> Term | None:
-    """The first of `saving_assumptions` under which the claim is proved."""
-    deadline = now() + seconds
-    return _first_proved(claim, saving_assumptions(claim, properties_only, seconds), deadline)
-
-
 def _assuming(claim: Claim, fact: Term) -> Claim:
     if fact.data == "=" and set(fact.args) <= set(size_symbols(claim.expanded.goal)):
         same = {fact.args[0]: fact.args[1]}
@@ -116,7 +116,7 @@ def _likely(claim: Claim, facts: Iterator[Term], deadline: float) -> Iterator[Te
 
 
 def _first_proved(claim: Claim, facts: Iterator[Term], deadline: float) -> Term | None:
-    tried = islice(facts, MAX_PROOFS)
+    tried = islice(_likely(claim, facts, deadline), MAX_PROOFS)
     return next((f for f in tried if _status(_assuming(claim, f), deadline) is Status.PROVED), None)
 
 

@@ -3,7 +3,7 @@ import pytest
 import symreg
 from symreg.terms import build as b
 from symreg.verdict.edits import edits
-from symreg.verdict.suggest import holds, in_words, saving_assumption
+from symreg.verdict.suggest import holds, in_words, saving_assumptions
 
 SQUARE = r"A, B \in \mathbb{R}^{n \times n}"
 EIGEN = [
@@ -32,8 +32,8 @@ def test_suggestions(claim, assume, suggestion):
 
 def test_a_symbol_with_a_declared_property_is_given_no_other():
     claim = symreg.verify(ROTATED, assume=EIGEN).claim
-    assert saving_assumption(claim, properties_only=True) is None
-    assert in_words(saving_assumption(claim)) == "Q is symmetric"
+    assert not list(saving_assumptions(claim, properties_only=True))
+    assert in_words(next(saving_assumptions(claim))) == "Q is symmetric"
 
 
 def test_the_screen_has_three_answers():

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from symreg.read import names
@@ -12,6 +13,7 @@ from symreg.read.explain import explained, guesses, is_certain, notes
 from symreg.read.formula import Formula
 from symreg.read.inference.kinds import S
 from symreg.read.meaning import RULES, implied
+from symreg.read.meaning.algebra import BROADCAST
 from symreg.read.meaning.assumptions import assumed
 from symreg.read.meaning.context import Clash, Context, Findings
 from symreg.read.meaning.conventions import conventional
@@ -128,6 +130,11 @@ class Reader:
                 seen.add((reading.terms, reading.facts))
                 yield reading
 
+    def broadcast(self) -> Iterator[Reading]:
+        """The reading of x - c that array libraries have, if its shapes fit."""
+        with suppress(FormulaError):
+            yield self.likeliest({BROADCAST: BROADCAST.options[0]})
+
     def may_mean_more(self, name: str) -> bool:
         """Whether an unspecified function may be a particular one, such as Φ or an entropy H."""
         if any(s.tree.kind == "chain" and not s.head for s in self.scope.said_of(name)):
@@ -156,7 +163,7 @@ class Reader:
         found = context.found
         facts = tuple(dict.fromkeys(conjuncts(*found.facts.values(), *unsaid)))
         guessed = frozenset(name.removesuffix("()") for name in found.guessed)
-        usual = conventional(context)
+        usual = conventional(context, facts)
         said = tuple(notes(context, terms, facts))
         unspecified = frozenset(found.unspecified | usual.keys())
         meant = tuple(filter(None, usual.values()))

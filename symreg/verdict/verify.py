@@ -39,6 +39,9 @@ def _verify_latex(claim: str, assumptions: list[str]) -> Verdict:
     except Misfit as misfit:
         if misfit.source != claim:
             raise FormulaError(f"in an assumption: {misfit.cause}", misfit.args[1]) from None
+        if any(map(_holds, reader.broadcast())):
+            reason = f"{misfit.cause}, but it holds if the scalar is repeated for each entry"
+            return Verdict(Status.UNKNOWN, None, reason=reason)
         return Verdict(Status.REFUTED, None, reason=misfit.cause)
     verdict = replace(judge(reading.claim), reading=tuple(map(_unicode, reading.notes)))
     if verdict.status is not Status.REFUTED:
@@ -60,10 +63,14 @@ def _doubt(reader: Reader, reading: Reading) -> str | None:
     others = reader.others(reading, Doubt.GROUPING, Doubt.CONVENTION)
     meant = (x for x in others if reading.has_the_shapes_of(x) and not _says_nothing(x.claim))
     for other in islice(meant, MAX_OTHER_READINGS):
-        if judge(other.claim).status in (Status.PROVED, Status.TESTED):
+        if _holds(other):
             changes = "; ".join(note for note in other.notes if note not in reading.notes)
             return f"it is ambiguous: it fails as read, but holds if {changes}"
     return None
+
+
+def _holds(reading: Reading) -> bool:
+    return judge(reading.claim).status in (Status.PROVED, Status.TESTED)
 
 
 def _says_nothing(claim: Claim) -> bool:

@@ -1,12 +1,16 @@
 """The meaning of sums, products, fractions and cases."""
 
 from symreg.errors import InputError
-from symreg.read.choices import Doubt
+from symreg.read.choices import Choice, Doubt
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.meaning.indices import entrywise
 from symreg.read.syntax import FormulaError, Node, unwrapped
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO
+
+BROADCAST = Choice(
+    "a scalar beside a vector", ("repeated for each entry", "a misfit"), Doubt.LENIENT
+)
 
 
 def spread_over(context: Context, terms: list[Term], always: bool = False) -> list[Term]:
@@ -18,11 +22,10 @@ def spread_over(context: Context, terms: list[Term], always: bool = False) -> li
     if array is None or not scalars:
         return terms
     literal = array.is_vector and all(build.value_of(term) is not None for term in scalars)
-    doubt = Doubt.CONVENTION if literal else Doubt.LENIENT
-    options = "repeated for each entry", "a misfit"
+    subject, options, doubt = BROADCAST._replace(doubt=Doubt.CONVENTION) if literal else BROADCAST
     if not always and not (
         array.is_vector
-        and context.choices.prefers("a scalar beside a vector", *options, doubt, literal)
+        and context.choices.pick(subject, options, doubt, options[not literal]) == options[0]
     ):
         return terms
     ones = build.ones(array.shape)

@@ -1,46 +1,54 @@
 """Undeclared symbols that probably have a meaning which was not given: x̄, λ_i, σ_X, A^*."""
 
+from collections.abc import Sequence
+
 from symreg.read import names
+from symreg.read.explain import size_text
 from symreg.read.inference.kinds import M
 from symreg.read.meaning.context import Context
 from symreg.read.syntax import Node, walk
-from symreg.terms import ONE
+from symreg.terms import ONE, Op, Term
+
+_MOMENTS = {r"\mu": r"\E", r"\sigma": r"\sd", r"\Sigma": r"\Cov"}
 
 
-def conventional(context: Context) -> dict[str, str]:
+def conventional(context: Context, facts: Sequence[Term]) -> dict[str, str]:
     """Each such symbol, with its usual definition where the formula shows what that would be."""
     found = {}
     for name in context.found.guessed:
         plain = name.partition("_")[0]
         if context.scope.is_function(plain) or not context.scope.said_of(plain):
-            definition = _mean(context, name) or _moment(context, name)
+            definition = _mean(context, name) or _moment(name, facts)
             if definition or _means_more(context, name):
                 found[context.usage.example(name)] = definition
     return found
 
 
 def _mean(context: Context, name: str) -> str:
-    """x̄, where the x_i are summed from 1 to n."""
-    family = f"{names.undecorated(name)}_{{#}}"
-    for node in walk(*context.goals) if name.startswith(r"\bar") else ():
+    """x̄, where the x_i are summed from 1."""
+    stem = names.undecorated(name)
+    for node in walk(*context.goals) if name.startswith(r"\bar") and "#" not in name else ():
         match node:
-            case Node("bigsum", (Node("name", _, i), body, Node(_, _, "1"), Node("name", _, n), _)):
-                if any(part in context.usage.uses.get(family, ()) for part in walk(body)):
-                    total = rf"\sum_{{{i}=1}}^{{{n}}} {family.replace('#', i)}"
-                    return rf"{name} = \frac{{1}}{{{n}}} {total}"
+            case Node("bigsum", (index, body, first, last, _), "sum") if first.data in ("1", None):
+                end = context.found.ends.get(index.data)
+                n = size_text(end) if last.kind == "none" and end else last.at.text
+                for x in filter(names.is_symbol, walk(body)):
+                    if names.stem(x) == stem and [i.data for i in x.args[1:]] == [index.data]:
+                        total = rf"\sum_{{{index.data}=1}}^{{{n}}} {names.spelled(x)}"
+                        return rf"{name} = \frac{{1}}{{{n}}} {total}"
     return ""
 
 
-def _moment(context: Context, name: str) -> str:
-    """The μ and σ of an X that has no distribution, where X - μ is averaged."""
-    if name not in (r"\mu", r"\sigma"):
+def _moment(name: str, facts: Sequence[Term]) -> str:
+    """μ_X, and the μ, σ or Σ beside a single random variable of which nothing else is said."""
+    letter, script = names.letter(name), name.partition("_")[2]
+    random = [fact.args[0] for fact in facts if fact.op is Op.IS and fact.data == "random"]
+    if letter not in _MOMENTS or r"\hat" in name or any(fact.op is not Op.IS for fact in facts):
         return ""
-    means = [node for node in walk(*context.goals) if node.kind == "apply" and node.data[0] == "E"]
-    for node in walk(*means):
-        match node:
-            case Node("sum", (Node("name", _, x), Node("neg", (Node("name", _, r"\mu"),)))):
-                if all(said.tree.kind == "quality" for said in context.scope.said_of(x)):
-                    return rf"{name} = \E[{x}]" if name == r"\mu" else rf"{name} = \sd({x})"
+    match [x for x in random if script in ("", x.data)]:
+        case [Term(Op.SYMBOL, _, x) as term] if x == names.undecorated(x) != name:
+            if term.is_scalar or letter != r"\sigma":
+                return rf"{name} = {_MOMENTS[letter]}({x})"
     return ""
 
 
@@ -49,11 +57,11 @@ def _means_more(context: Context, name: str) -> bool:
     plain, _, script = name.partition("_")
     base = names.undecorated(name)
     if name.startswith(r"\bar"):
-        return f"{base}_{{#}}" in usage.uses
+        return f"{base}_{{#}}" in usage.uses or (names.is_capital(name) and "n" in usage.bare)
     if name.endswith("^*") and ONE not in context.found.guessed[name].shape:  # an adjoint
         return name[:-2] in usage.bare
     if name.endswith("'") or name.startswith((r"\dot", r"\ddot")):  # a derivative
-        return scope.is_defined(base)
+        return scope.is_defined(base) or base in ("f", "g", "h")
     if plain == "e" and script:  # a column of the identity
         return context.found.guessed[name].is_vector
     if name in ("d", r"\Delta"):  # a differential or a change, unless it is one of a, b, c, d

@@ -65,7 +65,7 @@ def _randomness(context: Context, goals: list[Term]) -> list[Term]:
         for atom in _atoms(subject)
     }
     averaged = [argument for part in parts if part.op in _MOMENTS for argument in part.args]
-    # Beside a random X, a small x is a value that it takes.
+    # Beside a random X, a small x is a value that it takes, and A or C is a coefficient.
     capitals = {a.data for x in averaged for a in _atoms(x) if a.is_scalar and a.data[0] in "XYZ"}
     found: dict[str, Term] = {}
     for argument in averaged:
@@ -73,8 +73,9 @@ def _randomness(context: Context, goals: list[Term]) -> list[Term]:
         if random:
             atoms = [atom for atom in atoms if atom.data in context.found.guessed]
         atoms = [a for a in atoms if a.data not in random and a not in context.found.counts]
-        atoms = [atom for atom in atoms if not (capitals and atom.data in ("x", "y", "z"))]
         alone = argument.op is not Op.ADD and len(_atoms(argument)) == 1
+        fixed = tuple("xyz" if alone else "xyzABCK") if capitals else ()
+        atoms = [atom for atom in atoms if atom.data not in fixed]
         found |= {atom.data: atom for atom in atoms if _looks_random(atom, alone, bool(random))}
     if not (found or random) and len(set(averaged)) > 1:
         # Nobody relates the moments of several things unless something is random.

@@ -7,7 +7,7 @@ from symreg.read.declarations import Declaration
 from symreg.read.inference.kinds import M, R, S, V
 from symreg.read.meaning.context import Context, Rule
 from symreg.read.scope import Statement
-from symreg.read.syntax import MAX_SIZE, FormulaError, Node
+from symreg.read.syntax import MAX_SIZE, FormulaError, Node, walk
 from symreg.read.vocabulary.spellings import IDENTITIES
 from symreg.terms import ONE, SCALAR, Op, Shape, Term, build
 from symreg.terms.build import ZERO
@@ -21,7 +21,7 @@ def name(context: Context, node: Node) -> Term:
     text, scope = node.data, context.scope
     if text in context.local:
         return context.local[text]
-    if scope.is_function(text) and not scope.is_declared(text) and text != r"\sigma":
+    if scope.is_function(text) and not scope.is_declared(text) and not _is_deviation(context, text):
         return context.term(at_parameters(context, node))
     if not is_known(context, text) or (text in FILLED and not scope.is_defined(text)):
         if fixed := constant(context, node):
@@ -34,6 +34,14 @@ def name(context: Context, node: Node) -> Term:
     if text in context.usage.dependents:
         return _dependent(context, text)
     return symbol(context, text)
+
+
+def _is_deviation(context: Context, text: str) -> bool:
+    """Whether σ is a number as well as a function: it is bounded, or called elsewhere."""
+    if text != r"\sigma":
+        return False
+    called = [node.args[0].data for node in walk(*context.goals) if node.kind == "call"]
+    return text in called or len(context.scope.said_of(text)) > 1
 
 
 def at_parameters(context: Context, function: Node) -> Node:

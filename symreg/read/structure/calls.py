@@ -206,8 +206,22 @@ class Callers:
             if stem != r"\sigma" or self.known.is_defined(stem) or marks[0].at.text[-2] != "1":
                 raise FormulaError("the inverse of a function is not understood", head.at)
             function, marks = renamed(function, r"\operatorname{logit}"), marks[1:]
+        if self._is_one_entry(stem, brackets.args[0]):
+            whole, index = brackets.args[0].args
+            call = Node("call", [function, whole], (primes, brackets.data), at)
+            return wrapped(wrapped(Node("sub", [call, index], None, at), marks), layers)
         call = Node("call", [function, *brackets.args], (primes, brackets.data), at)
         return wrapped(wrapped(call, marks), layers)
+
+    def _is_one_entry(self, function: str, argument: Node) -> bool:
+        """Whether softmax(z_i) stands for softmax(z)_i."""
+        if names.letter(function) != "softmax" or not argument.is_a("index", "_"):
+            return False
+        vector = names.is_bold(names.stem(argument)) or self.known.is_array(names.key(argument))
+        options = "an entry of the softmax of all", "that of a vector"
+        single = len(argument.args) == 2 and not vector and not self.known.is_function(function)
+        subject = f"the softmax of ${argument.at.text}$"
+        return single and self.choices.prefers(subject, *options, Doubt.GROUPING)
 
     def _operators(self, items: list[Node]) -> list[Node]:
         """The items, with letters such as the E of E[X] made operators."""
@@ -260,6 +274,9 @@ class Callers:
         key, stem = names.key(function), names.stem(function)
         spelling = names.spelled(function)
         if any(map(self.known.is_function, (key, spelling, stem))):
+            match brackets.args[0]:
+                case Node("sum", (_, Node("neg", (last,)))) if last.data == stem:
+                    return False  # σ(1 - σ)
             if key in self.bare and marks and marks[0].kind == "sup":  # σ²(1 + σ(x)), with σ > 0
                 return self._choose(function, names.is_symbol(brackets.args[0]), Doubt.GROUPING)
             is_value = self.known.is_declared(key) and brackets.data[2:] == ""

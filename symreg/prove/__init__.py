@@ -8,6 +8,7 @@ from symreg.prove.outcome import Proof, Stuck
 from symreg.prove.search import establish
 from symreg.prove.setting import obligations, premises, where_defined
 from symreg.terms import Claim, Op, Term
+from symreg.terms.chance import MOMENTS
 from symreg.terms.walk import subterms
 
 __all__ = ["Proof", "Stuck", "prove"]
@@ -20,7 +21,7 @@ TOPICS = {
     "differentiation": (Op.DERIVATIVE,),
     "integration": (Op.INTEGRAL,),
     "series": (Op.LIMIT,),
-    "the rules of expectation": (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE),
+    "the rules of expectation": MOMENTS,
     "the algebra of sums": (Op.SUM, Op.PRODUCT),
 }
 
@@ -42,10 +43,9 @@ def prove(
             world = World(attempt, [*known, *(where_defined(x, set(known)) for x in full.lemmas)])
             if is_tangled(world, goal, *full.facts):
                 raise Unsupported
-            if thorough:
-                found = establish(world, goal)
-            else:
-                found = () if world.holds(goal) else None
+            if not thorough and world.holds(goal):
+                continue
+            found = establish(world, goal) if thorough else None
             if found is None:
                 return Stuck("no method found a proof")
             methods += found

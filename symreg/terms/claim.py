@@ -8,8 +8,10 @@ from functools import cached_property
 
 from symreg.errors import InputError
 from symreg.terms import build
+from symreg.terms.chance import MOMENTS, random_families, random_parts
+from symreg.terms.names import Name, name_of
 from symreg.terms.term import SCOPE, Op, Term
-from symreg.terms.walk import conjuncts, substitute, with_args
+from symreg.terms.walk import conjuncts, substitute, subterms, with_args
 
 MAX_EXPANDED_SIZE = 200_000
 
@@ -46,9 +48,11 @@ def expander(facts: Iterable[Term]) -> Callable[[Term], Term]:
     A definition is shorthand, so what it stands for does fall under a binder: with z = wx,
     the derivative of z by w is x. A defined symbol that is itself bound is left alone.
     """
-    meanings = {_name(fact.args[0]): fact.args for fact in facts if fact.op is Op.DEFINE}
+    facts = list(facts)
+    random = random_families(facts)
+    meanings = {name_of(fact.args[0]): fact.args for fact in facts if fact.op is Op.DEFINE}
     done: dict[tuple[Term, frozenset[Term]], Term] = {}
-    open_names: list[tuple[Op, str]] = []
+    open_names: list[Name] = []
 
     def visit(term: Term, bound: frozenset[Term]) -> Term:
         if (term, bound) not in done:
@@ -60,21 +64,25 @@ def expander(facts: Iterable[Term]) -> Callable[[Term], Term]:
     def written_out(term: Term, bound: frozenset[Term]) -> Term:
         if term.op in SCOPE:
             variable, end = term.args[0], 1 + SCOPE[term.op]
-            inner = bound | {variable} if _name(variable) in meanings else bound
+            inner = bound | {variable} if name_of(variable) in meanings else bound
             scoped = [visit(arg, inner) for arg in term.args[1:end]]
             return with_args(term, [variable, *scoped, *(visit(a, bound) for a in term.args[end:])])
         args = [visit(arg, bound) for arg in term.args]
-        if term in bound or _name(term) not in meanings:
+        if term in bound or name_of(term) not in meanings:
             return with_args(term, args)
-        head, body = meanings[_name(term)]
-        if _name(term) in open_names:
+        head, body = meanings[name_of(term)]
+        if name_of(term) in open_names:
             raise InputError(f"{term.data} is defined in terms of itself")
         if [part.shape for part in (head, *head.args)] != [part.shape for part in (term, *args)]:
             raise InputError(f"{term.data} is used with other arguments than it is defined for")
-        open_names.append(_name(term))
-        body = visit(body, bound | {p for p in head.args if _name(p) in meanings})
+        open_names.append(name_of(term))
+        body = visit(body, bound | {p for p in head.args if name_of(p) in meanings})
         open_names.pop()
-        return substitute(body, dict(zip(head.args, args)))
+        values = dict(zip(head.args, args))
+        chancy = {name for name, value in values.items() if random_parts(value, random)}
+        if chancy and any(part.op in MOMENTS and part.free & chancy for part in subterms(body)):
+            raise InputError(f"{term.data} is defined by a mean, so its argument cannot be random")
+        return substitute(body, values)
 
     return lambda term: visit(term, frozenset()) if meanings else term
 
@@ -88,7 +96,3 @@ def instance(statement: Term, *values: Term) -> Term:
         statement = substitute(body, {variable: value})
         domains += conjuncts(substitute(domain, {variable: value}))
     return build.implies(build.all_of(*domains), statement) if domains else statement
-
-
-def _name(term: Term) -> tuple[Op, str]:
-    return term.op, term.data

@@ -175,5 +175,5 @@ def _plainly_true(condition: Term) -> bool:
                 return False
             return {"!=": a != b, ">": a > b, ">=": a >= b, "<=": a <= b}.get(sign, False)
         case Term(Op.FORALL, (_, statement, domain)):
-            return statement in domain.args
+            return statement in conjuncts(domain)
     return False

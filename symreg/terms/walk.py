@@ -1,13 +1,14 @@
 """Looking through terms and replacing their parts."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 from symreg.terms.sizes import size
 from symreg.terms.term import SCOPE, Op, Term
 
 
-def subterms(*terms: Term) -> Iterator[Term]:
-    """Each distinct part once, in reading order, a whole before its parts."""
+def subterms(*terms: Term, closed: Container[Op] = ()) -> Iterator[Term]:
+    """Each distinct part once, in reading order, a whole before its parts, unless it is closed."""
     seen: set[Term] = set()
     stack = list(reversed(terms))
     while stack:
@@ -15,7 +16,8 @@ def subterms(*terms: Term) -> Iterator[Term]:
         if term not in seen:
             seen.add(term)
             yield term
-            stack.extend(reversed(term.args))
+            if term.op not in closed:
+                stack.extend(reversed(term.args))
 
 
 def contains(term: Term, *ops: Op) -> bool:
@@ -67,9 +69,14 @@ def rewrite(term: Term, rule: Callable[[Term], Term]) -> Term:
 
 def replace(term: Term, old: Term, new: Term) -> Term:
     """Put `new` for a part of the same shape, except where a binder has taken its symbols."""
-    if term is old or not term.args or not old.free <= term.free:
-        return new if term is old else term
-    return with_args(term, [replace(arg, old, new) for arg in term.args])
+
+    @cache
+    def visit(part: Term) -> Term:
+        if part is old:
+            return new
+        return with_args(part, map(visit, part.args)) if old.free <= part.free else part
+
+    return visit(term)
 
 
 def fresh(like: Term, *taken: Term) -> Term:

@@ -7,6 +7,7 @@ import pytest
 
 from symreg.prove import Proof, Stuck, prove
 from symreg.read import claim_reader
+from symreg.terms import Claim, build
 
 
 def read(line):
@@ -29,3 +30,11 @@ def test_true_claim_is_proved(line):
 @pytest.mark.parametrize("line", lines("fallacies.txt"))
 def test_false_claim_is_not_proved(line):
     assert isinstance(prove(read(line)), Stuck)
+
+
+def test_a_fact_about_all_reals_leaves_out_its_poles_under_an_index():
+    i, x = build.symbol("i"), build.symbol("x")
+    law = build.equal(build.apply("f", [i, x]), build.inverse(x))
+    fact = build.for_all(i, build.for_all(x, law), build.has(i, "integer"))
+    at_the_pole = build.equal(build.apply("f", [build.number(1), build.ZERO]), build.number(7))
+    assert isinstance(prove(Claim(at_the_pole, (fact,))), Stuck)

@@ -67,3 +67,11 @@ def test_a_branch_is_only_needed_where_it_is_chosen():
     positive, nonzero = b.relation(s, ">", b.ZERO), b.relation(s, "!=", b.ZERO)
     term = b.cases((b.div(ONE, s), positive), (b.ZERO, b.TRUE))
     assert conditions(term) == (b.implies(positive, nonzero),)
+
+
+def test_a_random_argument_is_not_written_into_a_mean():
+    facts = b.define(b.apply("f", [m]), b.expectation(b.mul(m, s))), b.has(s, "random")
+    at_the_mean = Claim(b.equal(b.apply("f", [b.expectation(s)]), ONE), facts)
+    assert at_the_mean.expanded.goal.args[0] is b.expectation(b.mul(b.expectation(s), s))
+    with pytest.raises(InputError, match="cannot be random"):
+        _ = Claim(b.equal(b.apply("f", [s]), ONE), facts).expanded

@@ -3,13 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from symreg.prove.methods.plan import (
-    Plan,
-    against_zero,
-    any_entry,
-    gap_of,
-    has_extremum,
-)
+from symreg.prove.methods.plan import Plan, against_zero, any_entry, gap_of, has_extremum
 from symreg.prove.normal import arithmetic
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
@@ -84,7 +78,8 @@ def by_arithmetic(world: World, goal: Term) -> Iterator[Plan | None]:
     gap, sign = found
     explicit = any(map(_is_explicit, subterms(gap)))
     summed = sign != "=" and contains(careful.canonical(gap), Op.SUM)
-    for variant in (careful.variant(entries=e) for e in (False, True)[: 1 + (explicit or summed)]):
+    for entries in (False, True) if explicit or summed else (False,):
+        variant = careful.variant(entries=entries)
         yield [] if arithmetic.entails_once(variant, variant.scalar(gap), sign) else None
         yield [] if arithmetic.entails(variant, goal, lemmas=True) else None
 
@@ -108,5 +103,6 @@ def without_inverses(world: World, goal: Term) -> Iterator[Plan]:
     for end in (0, -1):
         for letter in dict.fromkeys(word[end] for word in form if word):
             if letter in world.known.inverses:
-                cleared = build.mul(*(letter.args[0], gap)[:: 1 if end == 0 else -1])
+                p = letter.args[0]
+                cleared = build.mul(p, gap) if end == 0 else build.mul(gap, p)
                 yield [(world, against_zero(cleared, "="))]

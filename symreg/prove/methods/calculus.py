@@ -54,11 +54,10 @@ def by_monotonicity(world: World, goal: Term) -> Iterator[Plan]:
     for x in variables:
         for a in _anchors(world, gap, x, variables):
             start = substitute(gap, {x: a})
-            usable = world.variant(careful=True).defines(start)
+            usable = is_fixed(world, a) and world.variant(careful=True).defines(start)
             if usable and world.holds(against_zero(start, "=" if sign == "=" else ">=")):
-                there = [(world.branch(build.equal(x, a)), against_zero(start, sign))] * (
-                    sign == ">"
-                )
+                at_anchor = against_zero(start, sign)
+                there = [(world.branch(build.equal(x, a)), at_anchor)] if sign == ">" else []
                 with suppress(Unsupported):
                     yield [*there, *_slopes(world, gap, sign, x, a)]
 
@@ -83,6 +82,6 @@ def _anchors(world: World, gap: Term, x: Term, variables: list[Term]) -> Iterato
     """Where the two sides may touch: at another variable, 0, 1, a bound, or a flat point."""
     bounds = [s for f in world.facts if f.op is Op.RELATION and x in f.args for s in f.args]
     plain = [a for a in dict.fromkeys([*variables, ZERO, ONE, *bounds]) if x not in a.free]
-    yield from (a for a in plain[:MAX_ANCHORS] if is_fixed(world, a))
+    yield from plain[:MAX_ANCHORS]
     with suppress(Unsupported):
         yield equations.solve(world, build.derivative(x, gap), x)

@@ -11,6 +11,7 @@ from symreg.prove.normal import derivatives, quantifiers, randomness, scalars, s
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, ZERO, add, derivative, mul, neg, relation, sub
+from symreg.terms.chance import MOMENTS
 from symreg.terms.conditions import conditions
 from symreg.terms.walk import (
     conjuncts,
@@ -83,7 +84,7 @@ def _at_a_point(
     problem: Problem, goal: Term, extremum: Term, points: Iterator[Term]
 ) -> Iterator[Plan]:
     world, tried = problem.world, set()
-    averaged = contains(extremum, *randomness.MOMENTS)
+    averaged = contains(extremum, *MOMENTS)
     for point in points:
         if averaged and randomness.is_random(world, point):
             continue  # the variable is fixed inside a mean, and this point would not be

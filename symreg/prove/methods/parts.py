@@ -19,8 +19,9 @@ def by_parts(world: World, goal: Term) -> Iterator[Plan]:
         return
     (left, right), sign = goal.args, goal.data
     yield from _inside_sums(world, goal)
-    match left.args if left.op is Op.MUL and right is ZERO and sign == ">=" else ():
-        case (row, matrix, x) if row is build.transpose(x) and x.columns is ONE:
+    if left.op is Op.MUL and len(left.args) == 3 and right is ZERO and sign == ">=":
+        row, matrix, x = left.args
+        if row is build.transpose(x) and x.columns is ONE:
             yield [(world, build.has(matrix, "positive semidefinite"))]
     yield from _inside_means(world, build.sub(left, right), sign)
     yield from _inside_integrals(world, build.sub(left, right), sign)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from symreg.prove.normal import randomness
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
+from symreg.terms.chance import MOMENTS
 from symreg.terms.conditions import conditions
 from symreg.terms.term import SCOPE
 
@@ -34,7 +35,7 @@ def outermost_extremum(term: Term) -> Term | None:
     """An extremum that no binder, choice or mean stands over."""
     if term.op in (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX):
         return term
-    if term.op in (*SCOPE, Op.CASES, Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE):
+    if term.op in (*SCOPE, Op.CASES, *MOMENTS):
         return None
     return next(filter(None, map(outermost_extremum, term.args)), None)
 
@@ -44,7 +45,7 @@ def is_fixed(world: World, term: Term) -> bool:
 
     A random quantity takes many values inside one expectation, and so does a term of a sum.
     """
-    return not randomness.is_random(world, term) and term.free.isdisjoint(world.ranges)
+    return not randomness.is_random(world, term) and not world.indices_in(term)
 
 
 def against_zero(gap: Term, sign: str) -> Term:

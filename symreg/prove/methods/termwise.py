@@ -53,7 +53,8 @@ def _merged(world: World, entries: World, poly: Poly, sign: str) -> Iterator[Pla
         return
     new = {span: [any_index(world, *span) for _ in range(count)] for span, count in most.items()}
     inside = build.all_of(*(fact for pairs in new.values() for _, fact in pairs))
-    for pad in (_spread_evenly, _on_the_diagonal)[: 1 + (sign != "=" and max(most.values()) > 1)]:
+    has_diagonal = sign != "=" and max(most.values()) > 1
+    for pad in (_spread_evenly, _on_the_diagonal) if has_diagonal else (_spread_evenly,):
         terms = []
         for indices, body in pieces:
             own = [[i for i in indices if entries.ranges[i] == span] for span in new]

@@ -82,13 +82,9 @@ def _degree_and_ratio(world: World, index: Term, powers: Monomial) -> tuple[int,
         if atom is index and k in range(MAX_DEGREE + 1):
             degree = int(k)
             continue
-        base = (
-            build.E
-            if scalars.is_call(atom, "exp")
-            else atom.args[0]
-            if atom.op is Op.POW
-            else index
-        )
+        if atom.op is not Op.POW and not scalars.is_call(atom, "exp"):
+            return None
+        base = atom.args[0] if atom.op is Op.POW else build.E
         if index in base.free or not world.is_(world.scalar(base), "!="):
             return None
         line = world.scalar(atom.args[-1]).linear_in(index)

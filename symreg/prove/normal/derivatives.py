@@ -14,6 +14,7 @@ from symreg.prove.attempt import Unsupported
 from symreg.prove.normal import inverses, matrices, randomness, scalars
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import PI, add, div, function, mul, neg, number, power, sub, transpose
+from symreg.terms.chance import MOMENTS
 from symreg.terms.conditions import conditions, smoothness
 from symreg.terms.term import SCOPE
 from symreg.terms.walk import contains, is_polynomial, substitute, subterms, with_args
@@ -184,8 +185,7 @@ class Differential:
         if sum(not term.args[place].is_scalar for place in places) <= 1:
             places = tuple(sorted(places))
         # A vector that came from differentiating by this same vector is a gradient.
-        hessian = not x.is_scalar and [p for p in by if not term.args[p].is_scalar] == [k]
-        hessian = hessian and term.shape == x.shape and not x.is_scalar
+        hessian = [p for p in by if not term.args[p].is_scalar] == [k] and term.shape == x.shape
         shape = build.derivative(build.symbol("x", *x.shape), term).shape
         slope = Term(Op.APPLY, term.args, Partial(name, places, hessian), shape)
         if term.is_scalar and not x.is_scalar:
@@ -240,7 +240,7 @@ def lowered(world: World, term: Term, needs: list[Term]) -> Term:
 def _with_laws_applied(world: World, body: Term, old: Term, x: Term, point: Term) -> Term:
     """Work out integrals and means first, near the point, since a law may depend on `old`."""
     about_laws = [f for f in world.facts if old in f.free and randomness.is_about_law(world, f)]
-    about_laws = about_laws if contains(body, *randomness.MOMENTS) else []
+    about_laws = about_laws if contains(body, *MOMENTS) else []
     improper = contains(body, Op.LIMIT) or build.INFINITY in subterms(body)
     if not about_laws and not improper and not (contains(body, Op.INTEGRAL) and conditions(body)):
         return body
@@ -298,7 +298,7 @@ def _gradient(world: World, term: Term) -> tuple[Term, list[Term]]:
 
 def _derivative(world: World, term: Term) -> Term | None:
     needs: list[Term] = []
-    if term.args[0].is_scalar or contains(term, Op.INTEGRAL, Op.LIMIT, *randomness.MOMENTS):
+    if term.args[0].is_scalar or contains(term, Op.INTEGRAL, Op.LIMIT, *MOMENTS):
         result = lowered(world, term, needs)
     else:
         # Folding a gradient into matrix form is slow and needs no facts, so it is done once.

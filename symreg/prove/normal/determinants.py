@@ -82,10 +82,12 @@ def _by_structure(world: World, form: Matrix, whole: Term) -> Term | None:
     if cells is None and world.entries and n.op is Op.NUMBER and n.data <= blocks.MAX_EXPLICIT:
         places = [build.number(k + 1) for k in range(int(n.data))]
         cells = [[build.entry(whole, i, j) for j in places] for i in places]
-    if cells is not None and blocks.is_explicit(cells):
+    if cells is None:
+        return None
+    if blocks.is_explicit(cells):
         return blocks.determinant(cells)
-    for flip in (1, -1) if cells is not None and len(cells) == 2 else ():
-        (a, b), (c, d) = (row[::flip] for row in (cells or [])[::flip])
+    for flip in (1, -1) if len(cells) == 2 else ():
+        (a, b), (c, d) = (row[::flip] for row in cells[::flip])
         if world.vanishes(b) or world.vanishes(c):
             return mul(det(a), det(d))
         if world.holds(build.has(a, "invertible")):

@@ -23,6 +23,7 @@ from symreg.prove.poly import Poly
 from symreg.prove.words import Matrix, untransposed
 from symreg.terms import Op, Term, build
 from symreg.terms.build import ZERO, mul, relation, sub, transpose
+from symreg.terms.chance import MOMENTS
 from symreg.terms.walk import contains, is_polynomial, subterms
 
 if TYPE_CHECKING:
@@ -177,7 +178,7 @@ def _solve(world: World, equation: Term, kinds: tuple[Op, ...]) -> bool:
         return True
     gap = sub(*equation.args)
     form = world.matrix(gap)
-    if not form and not contains(equation, *randomness.MOMENTS):
+    if not form and not contains(equation, *MOMENTS):
         world.idle.add(equation)
         return True
     if gap.is_scalar:

@@ -34,7 +34,9 @@ def between(world: World, x: Term, low: Term, high: Term) -> World | None:
     """The world in which x lies strictly between the bounds, if they are known to be in order."""
     if not _in_order(world, low, high, "<"):
         return None
-    ends = [(low, x)] * (low is not MINUS_INFINITY) + [(x, high)] * (high is not INFINITY)
+    ends = [
+        (a, b) for a, b in ((low, x), (x, high)) if a is not MINUS_INFINITY and b is not INFINITY
+    ]
     return world.assuming(*(build.relation(a, "<", b) for a, b in ends))
 
 

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from symreg.prove.normal import matrices, randomness, scalars, standard_integrals
+from symreg.prove.normal import matrices, scalars, standard_integrals
 from symreg.prove.poly import Monomial, Poly, factors
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, PI, ZERO, add, div, function, mul, neg, number, power, sub
+from symreg.terms.chance import MOMENTS
 from symreg.terms.walk import contains, replace
 
 if TYPE_CHECKING:
@@ -86,10 +87,12 @@ def implied_by(fact: Term) -> list[Term]:
     law = LAWS[fact.data](*fact.args)
     found = [build.relation(p, ">", ZERO) for p in law.positive]
     found += [build.relation(p, ">=", ZERO) for p in law.nonnegative]
-    found += [build.relation(law.low, "<=", x)] * (law.low is not neg(INFINITY))
-    found += [build.relation(x, "<=", law.high)] * (law.high is not INFINITY)
-    whole = [x] + [law.high] * (law.high is not INFINITY)
-    return found + [build.has(term, "integer") for term in whole if law.discrete]
+    if law.low is not neg(INFINITY):
+        found.append(build.relation(law.low, "<=", x))
+    if law.high is not INFINITY:
+        found.append(build.relation(x, "<=", law.high))
+    whole = [term for term in (x, law.high) if law.discrete and term is not INFINITY]
+    return found + [build.has(term, "integer") for term in whole]
 
 
 def mean(world: World, fact: Term, powers: Monomial) -> Term | None:
@@ -98,7 +101,7 @@ def mean(world: World, fact: Term, powers: Monomial) -> Term | None:
     subject, *parameters = fact.args
     if not subject.is_scalar:
         return _of_normal_entries(powers, *parameters)
-    if any(contains(atom, *randomness.MOMENTS) for atom, _ in powers):
+    if any(contains(atom, *MOMENTS) for atom, _ in powers):
         return None  # the variable inside an inner mean is not the one to sum over
     atom, x = world.scalar(subject).term, world.attempt.fresh()
     body = replace(mul(*factors(powers)), atom, x)

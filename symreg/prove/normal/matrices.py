@@ -266,7 +266,9 @@ def _other_norm(world: World, form: Matrix, term: Term) -> Poly | Term:
     kept = tuple(dropwhile(turns, reversed(tuple(dropwhile(turns, word)))))[::-1]
     if c != UNITY or kept != word or not word:
         return mul(function("abs", c.term), build.norm(mul(*kept), term.data) if kept else ONE)
-    readings = [mul(*word)] + [world.canonical(transpose(mul(*word)))] * (term.data == "2")
+    readings = [mul(*word)]
+    if term.data == "2":
+        readings.append(world.canonical(transpose(mul(*word))))
     return world.atom(build.norm(min(readings, key=lambda x: (x.size, x.key)), term.data))
 
 

@@ -10,6 +10,7 @@ from symreg.prove.normal import randomness, statements
 from symreg.prove.normal.known import Moment
 from symreg.prove.poly import Poly
 from symreg.terms import Op, Term, build
+from symreg.terms.chance import MOMENTS
 from symreg.terms.claim import instance
 from symreg.terms.walk import conjuncts, contains, substitute, subterms
 
@@ -46,7 +47,7 @@ def _equations(
     world: World, fact: Term, variables: Terms, guard: Terms
 ) -> Iterator[tuple[Terms, Terms, Term]]:
     """The scalar equations in a fact, each with its variables and its guard."""
-    if not contains(fact, *randomness.MOMENTS):
+    if not contains(fact, *MOMENTS):
         return
     match fact:
         case Term(Op.FORALL, (variable, _, _)) if variable.is_scalar:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from symreg.prove.normal import facts, randomness, statements
 from symreg.prove.normal.known import Signs
 from symreg.terms import ONE, Op, Term, build
+from symreg.terms.chance import MOMENTS
 from symreg.terms.claim import instance
 from symreg.terms.term import SCOPE
 from symreg.terms.walk import contains, substitute, subterms
@@ -65,7 +66,7 @@ def instances(world: World, fact: Term, targets: Iterable[Slot]) -> Iterator[Ter
 def instance_at(world: World, fact: Term, *values: Term) -> Term:
     """What is said of a mean or a law for each fixed value need not hold for a random one."""
     random = any(randomness.is_random(world, value) for value in values)
-    if random and contains(fact, Op.DISTRIBUTED, *randomness.MOMENTS):
+    if random and contains(fact, Op.DISTRIBUTED, *MOMENTS):
         return build.TRUE
     return instance(fact, *values)
 

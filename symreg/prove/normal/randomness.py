@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 from symreg.prove.normal import matrices, quantifiers
 from symreg.prove.words import untransposed, word_of
 from symreg.terms import Op, Term, build
+from symreg.terms.chance import MOMENTS, NAMED, family_of, random_families, random_parts
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import conjuncts, contains, subterms
+from symreg.terms.walk import contains, subterms
 
 if TYPE_CHECKING:
     from symreg.prove.normal.world import World
 
-MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
-NAMED = (Op.SYMBOL, Op.MEMBER, Op.APPLY)
 Apart = frozenset[frozenset[Term]]  # pairs of indices taken to be different
 
 
@@ -30,44 +29,13 @@ class Variable:
     indices: tuple[Term, ...]  # none if it stands for many entries or members at once
 
 
-def family_of(term: Term) -> object:
-    """What all the members of a family, or all the entries of a matrix, share."""
-    while term.op in (Op.ENTRY, Op.ROW, Op.COLUMN, Op.TRANSPOSE):
-        term = term.args[0]
-    if term.op in (Op.MEMBER, Op.APPLY):
-        return term.data[0] if isinstance(term.data, tuple) else term.data
-    return term
-
-
 def families(world: World) -> set[object]:
     """All that is random."""
-    return world.remember("random", lambda: _declared_random(world))
-
-
-def _declared_random(world: World) -> set[object]:
-    declared: list[Term] = []
-    for fact in conjuncts(*(quantifiers.prefix(fact)[1] for fact in world.facts)):
-        if fact.op is Op.INDEPENDENT or (fact.op is Op.IS and fact.data == "random"):
-            declared += fact.args
-        elif fact.op is Op.DISTRIBUTED:
-            declared.append(fact.args[0])
-    found = set(map(family_of, declared))
-    # A definition may have been written out into a fact. Something in it must be random.
-    for term in declared:
-        named = {family_of(part) for part in subterms(term) if part.op in NAMED}
-        found |= named if named.isdisjoint(found) else set()
-    return found
-
-
-def _sources(world: World, term: Term) -> list[Term]:
-    if not families(world) or term.op in MOMENTS:
-        return []
-    own = [term] if term.op in NAMED and family_of(term) in families(world) else []
-    return own + [source for arg in term.args for source in _sources(world, arg)]
+    return world.remember("random", lambda: random_families(world.facts))
 
 
 def is_random(world: World, term: Term) -> bool:
-    return bool(_sources(world, term))
+    return bool(random_parts(term, families(world)))
 
 
 def is_about_law(world: World, fact: Term) -> bool:
@@ -75,14 +43,15 @@ def is_about_law(world: World, fact: Term) -> bool:
 
 
 def is_tangled(world: World, *terms: Term) -> bool:
-    """Whether a binder around a mean runs to a random point, or is the limit of a law.
+    """Whether a binder around a mean runs to a random point, or moves a parameter of a law.
 
     The rules take a bound variable to be fixed inside a mean, and every law to stay as it is.
     """
     for binder in subterms(*terms) if families(world) else ():
         if binder.op in SCOPE and contains(binder.args[1], *MOMENTS):
             variable, _, *ends = binder.args
-            moved = [f for f in world.facts if binder.op is Op.LIMIT and variable in f.free]
+            sweeps = binder.op in (Op.LIMIT, Op.INTEGRAL)
+            moved = [fact for fact in world.facts if sweeps and variable in fact.free]
             if any(is_random(world, x) for x in ends) or any(is_about_law(world, f) for f in moved):
                 return True
     return False
@@ -90,6 +59,10 @@ def is_tangled(world: World, *terms: Term) -> bool:
 
 def variables(world: World, term: Term) -> list[Variable]:
     """The random variables in an atom."""
+    return world.remember(("variables", term), lambda: [*dict.fromkeys(_variables(world, term))])
+
+
+def _variables(world: World, term: Term) -> list[Variable]:
     if not is_random(world, term):
         return []
     if term.op not in (*NAMED, *SCOPE) and all(arg.is_scalar for arg in term.args):
@@ -101,7 +74,7 @@ def variables(world: World, term: Term) -> list[Variable]:
         indices = (*plain.args, *place[:: 1 if plain is inner[0] else -1])
         if not any(is_random(world, index) for index in indices):
             return [Variable(plain, family_of(plain), indices)]
-    return [Variable(term, family_of(source), ()) for source in _sources(world, term)]
+    return [Variable(term, family_of(source), ()) for source in random_parts(term, families(world))]
 
 
 def differ(world: World, a: tuple[Term, ...], b: tuple[Term, ...], apart: Apart) -> bool:

@@ -13,7 +13,7 @@ from symreg.terms import Op, Term, build
 from symreg.terms.walk import substitute
 
 if TYPE_CHECKING:
-    from symreg.prove.normal.facts import Signs
+    from symreg.prove.normal.known import Signs
     from symreg.prove.normal.world import World
 
 NEGATIVE, ZERO, POSITIVE, ANY = 1, 2, 4, 7

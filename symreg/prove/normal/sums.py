@@ -181,7 +181,9 @@ def _without_delta(world: World, piece: Piece) -> Term | None:
 
 def _folded(world: World, piece: Piece) -> Term | None:
     """Σᵢ eᵢeᵢᵀ = I and Σᵢ eᵢ = 1, which turn sums over entries back into products."""
-    for index in piece.indices if not world.entries else ():
+    if world.entries:
+        return None
+    for index in piece.indices:
         carriers = [(atom, k) for atom, k in piece.powers if index in atom.free]
         if any(atom.op is not Op.MUL or k < 0 or k % 1 for atom, k in carriers):
             continue
@@ -250,7 +252,7 @@ def restated(
     def at(place: Poly) -> Term:
         return substitute(body, {index: place.term})
 
-    below = (first.value is not None) - first.constant
+    below = (0 if first.value is None else 1) - first.constant
     for excess, end, step in ((below, first, 1), (last.constant, last, -1)):
         if not 0 < abs(excess) <= MAX_MOVED or (step == -1 and (endless or last.value is not None)):
             continue

@@ -136,6 +136,10 @@ def smoothness(term: Term, variable: Term) -> Iterator[Term]:
             yield _nowhere_zero(x)
         case Term(Op.NORM):
             yield relation(term, "!=", ZERO)
+        case Term(Op.FUNCTION, (x,), "floor" | "ceil"):
+            yield _nowhere_zero(build.sub(x, term))
+        case Term(Op.FUNCTION, (x,), "arcsin" | "arccos"):
+            yield relation(build.function("abs", x), "<", build.ones(x.shape))
         case Term(Op.POW, (base, exponent)) if base.is_scalar and base is not build.E:
             literal = build.value_of(exponent)
             if variable in exponent.free or (literal is not None and literal.denominator != 1):

@@ -5,7 +5,7 @@ import pytest
 from symreg.errors import InputError, ShapeError
 from symreg.terms import ONE, SCALAR, Claim
 from symreg.terms import build as b
-from symreg.terms.conditions import conditions
+from symreg.terms.conditions import conditions, smoothness
 from symreg.terms.walk import match, substitute
 
 m, n, i, j, s = map(b.symbol, "mnijs")
@@ -75,3 +75,15 @@ def test_a_random_argument_is_not_written_into_a_mean():
     assert at_the_mean.expanded.goal.args[0] is b.expectation(b.mul(b.expectation(s), s))
     with pytest.raises(InputError, match="cannot be random"):
         _ = Claim(b.equal(b.apply("f", [s]), ONE), facts).expanded
+
+
+@pytest.mark.parametrize(
+    ("name", "off_the_kink"),
+    [
+        ("abs", b.relation(s, "!=", b.ZERO)),
+        ("floor", b.relation(b.sub(s, b.function("floor", s)), "!=", b.ZERO)),
+        ("arcsin", b.relation(b.function("abs", s), "<", ONE)),
+    ],
+)
+def test_kinks_jumps_and_ends_are_not_smooth(name, off_the_kink):
+    assert list(smoothness(b.function(name, s), s)) == [off_the_kink]

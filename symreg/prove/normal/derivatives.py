@@ -171,8 +171,6 @@ class Differential:
             return self(build.apply(LEGENDRE, args))
         if name not in SLOPES:
             raise Unsupported
-        if name in ("arcsin", "arccos"):
-            self.needs.append(build.relation(power(args[0], 2), "<", ONE))
         return mul(SLOPES[name](*args), self(*args))
 
     def _by_argument(self, term: Term, k: int) -> Term:

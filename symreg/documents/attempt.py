@@ -24,6 +24,7 @@ from symreg.verdict.status import Status
 # The judges count their work in steps. This clock only guards them, for one verdict or search.
 SECONDS = 3.0
 MAX_EQUATIONS = 2  # that have to be solved, for one link
+MAX_BUILT = 6  # definitions that use its symbols
 FEWEST_POINTS = 8  # at which an unproved link must hold to count as tested
 
 
@@ -124,6 +125,18 @@ class Attempt:
                     if self.scope is base:
                         self.claim, self.scope = claim, scope
                     self.unused = [old for old in self.unused if old not in chosen]
+        return None
+
+    def constraining(self) -> Link | None:
+        """A definition through which it may hold: what is said of H = QΛQᵀ also binds Λ."""
+        context, statement = self.context, self.link.statement
+        for old in context.ledger.built_from(context.reach(statement))[:MAX_BUILT]:
+            bounds = [bound.statement for bound in context.hypotheses_on(old) if bound.sign != "="]
+            with suppress(InputError):
+                scope = extended(context.scope(statement, old.left), bounds)
+                reading = read(scope, statement, old.left)
+                if holds(general(replace(reading, terms=reading.terms[:1]))) is not False:
+                    return old
         return None
 
     def under_other_readings(self, limit: int | None = None) -> Outcome | None:

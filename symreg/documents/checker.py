@@ -95,7 +95,7 @@ class Checker:
             subject = re.split(r"=|\\in\b", source.text)[0].strip()
             if source.display or len(subject) > 60 or subject in understood:
                 continue
-            near = " ".join([*before[-4:], *after[:7]])
+            near = " ".join([*(before[-4:] if before[-1:] != ["and"] else ()), *after[:7]])
             structural = cues.STRUCTURAL.search(near)
             if word := structural or cues.RELATING.search(near):
                 with suppress(InputError):

@@ -23,8 +23,8 @@ from symreg.read.formula import head_of
 from symreg.read.syntax import walk, whole_number
 from symreg.sample import Screen
 from symreg.terms import Claim, Op, Term, build
-from symreg.terms.walk import contains, size_symbols, substitute, symbols
-from symreg.verdict.edits import Edit, single_edits
+from symreg.terms.walk import contains, substitute
+from symreg.verdict.edits import Edit, letters_in, single_edits
 from symreg.verdict.suggest import MAX_LETTERS, likely_edits
 
 MAX_EDITS = 1500
@@ -35,11 +35,8 @@ def _premises(passage: Passage, context: Context) -> list[Link]:
     """The equations that this passage may be solving, newest first."""
     if not (passage.is_concluded or cues.SET_TO_ZERO.search(passage.words)):
         return []
-    is_zeroed = context.gradient and cues.SET_TO_ZERO.search(passage.nearby)
-    return [
-        *reversed(context.premises),
-        *([context.gradient] if context.gradient and is_zeroed else []),
-    ]
+    zeroed = context.gradient if cues.SET_TO_ZERO.search(passage.nearby) else None
+    return [*reversed(context.premises), *filter(None, [zeroed])]
 
 
 def as_restatement(link: Link, passage: Passage, context: Context) -> Outcome | None:
@@ -56,9 +53,8 @@ def as_restatement(link: Link, passage: Passage, context: Context) -> Outcome | 
             passage.is_defining or passage.is_aside or is_one_case
         )
         if is_claimed and passage.is_concluded and left == right and holds(attempt.plain) is False:
-            outcome = (
-                attempt.with_hypotheses() or Suspect(attempt, passage, restated=True).outcome()
-            )
+            outcome = attempt.with_hypotheses()
+            outcome = outcome or Suspect(attempt, passage, restated=True).outcome()
             return outcome if outcome.status in SETTLED else None
     return None
 
@@ -93,11 +89,8 @@ def _rearrangement(link: Link, premise: Link, context: Context, excused: bool) -
     goal, fact = reading.terms
     claim, line = Claim(goal, (*reading.facts, fact)), premise.place.line
     # Moving terms across is an identity between differences, which needs no solving.
-    differences = (
-        [build.sub(*fact.args), build.sub(*fact.args[::-1])]
-        if goal.args[0].shape == fact.args[0].shape
-        else []
-    )
+    orders = (1, -1) if goal.args[0].shape == fact.args[0].shape else ()
+    differences = [build.sub(*fact.args[::order]) for order in orders]
     moved = [Claim(build.equal(build.sub(*goal.args), d), reading.facts) for d in differences]
     for candidate in (*moved, claim):
         if outcome := confirmed(candidate, f"it follows from line {line}"):
@@ -165,9 +158,8 @@ class _Solution:
         goal, wanted = self.claim.goal, atoms(self.value)
         if not wanted or not wanted <= atoms(self.equation.goal):
             return None
-        letters = list(dict.fromkeys([*size_symbols(goal), *symbols(goal)]))[:MAX_LETTERS]
         screen = Screen(self.claim, deadline := now() + SECONDS)
-        for edit in islice(single_edits(self.value, letters), MAX_EDITS):
+        for edit in islice(single_edits(self.value, letters_in(goal)[:MAX_LETTERS]), MAX_EDITS):
             if now() > deadline:
                 break
             claim = self.at(edit.whole)

@@ -4,7 +4,7 @@ import re
 
 
 def _any(*phrases: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(phrases)})(?![a-z])", re.IGNORECASE)
+    return re.compile(rf"(?<!\w)(?:{'|'.join(phrases)})(?![a-z])", re.IGNORECASE)
 
 
 def _ending(*phrases: str) -> re.Pattern[str]:
@@ -64,18 +64,36 @@ DROPPING = _any(
 )
 
 # A constant may have moved into another symbol.
-ABSORBING = _any(r"absorb\w*|fold(ed|ing)|rescal\w+|redefin\w+|without loss|einstein|mod(ulo)?")
+ABSORBING = _any(
+    r"absorb\w*|fold(ed|ing)|rescal\w+|redefin\w+|without loss|einstein|mod(ulo)?|pretend\w*",
+    "(with|under|in) th(at|is) convention|if we average",
+)
+
+# An equation that picks out some values.
+POSING = _any(
+    "find all|for wh(at|ich) values?|solve (it|the equation)|meet|intersect|equilibrium|break.even"
+)
+# A sentence that asks whether its formula holds.
+ASKING = re.compile(r"^(?!.*\b(?:why|how|show|prove)\b).*\?\s*$", re.IGNORECASE)
+# Any formula of the next paragraphs may be wrong on purpose.
+CHALLENGING = _any(
+    r"true.{1,4}false|which of (the following|these)|multiple.choice|disprove|quiz",
+    r"(common|typical|frequent|classic) (\w+ )?(mistakes|errors|pitfalls|misconceptions)",
+    "(spot|find) the (error|flaw|mistake)s?|what is wrong",
+)
 
 # The formula may be wrong on purpose.
 DENYING = _any(
+    CHALLENGING.pattern,
+    r"student (wr[io]te|claim)\w*|(has|contains|is) an error(?= ?[.:,;])|falsch\w*|faux|fals[oa]",
     "(wrong|incorrect)(ly)?(?! (class|label|side|predict|answer))|false(?! pos| neg| disc)",
     r"mistake|erroneous(ly)?|fallacy|tempt\w+|naive(ly)?(?!.bayes)",
     "(not|n['’]t|never) (always |generally |necessarily |in general )?"
     "(true|hold|correct|right|valid|the case|equal|follow|write|say|make sense)",
     r"(cannot|can['’]t) (write|say|conclude|just|simply)",
-    r"contradict\w*|absurd|nonsense|disprove|counterexample|invalid",
-    r"(might|may|could) (think|guess|expect|hope)|(spot|find) the (error|flaw)|pitfalls?|refuted",
-    r"which of|misconception|fails? (for|when|if|unless)|no longer holds",
+    r"contradict\w*|absurd|nonsense|counterexample|invalid",
+    r"(might|may|could) (think|guess|expect|hope)|pitfalls?|refuted",
+    r"which of|misconception|fails? (for|when|if|unless)|no longer holds|[✗✘❌]",
 )
 
 # Conventions that hold for the rest of a document, once it has spoken of them.

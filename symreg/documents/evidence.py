@@ -19,6 +19,7 @@ from symreg.documents.likeness import (
     atoms,
     differ_in_numbers,
     differ_once,
+    exchanged,
     is_multiple,
     quantities,
 )
@@ -37,6 +38,8 @@ FIRST_READINGS = 2
 _CALCULUS = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
 _EXTREMA = (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+_OPAQUE = (Op.APPLY, Op.CASES, *_MOMENTS, *_EXTREMA)
+_MARKED = re.compile(r"hat|bar|tilde|[*']")
 _SMALL = re.compile(r"\\(var)?epsilon|\\[dD]elta|(?<![{\\\w])d[a-z]\b(?!\s*\})|\bh\b")
 _CONSTANT = re.compile(
     r"\+\s*(C(_\{?\w\}?|')?|c(_\{?\d\}?|')|\\\w+\{\s*const[^}]*\}|const\w*)\s*($|=)"
@@ -49,6 +52,8 @@ def excuse(passage: Passage, is_plain_slip: bool = False) -> Outcome | None:
 
     Leaving terms out does not account for a plain slip: a wrong sign or factor on one term.
     """
+    if cues.ASKING.search(passage.words):
+        return unchecked("does not hold, but it is only asked")
     if word := cues.DENYING.search(passage.nearby):
         return unchecked(f'does not hold, but may be wrong on purpose ("{word[0]}")')
     loose = cues.INEXACT.search(passage.words) or cues.DROPPING.search(passage.nearby)
@@ -88,14 +93,14 @@ class Suspect:
 
     def outcome(self) -> Outcome:
         """Other readings cost most, so only the likeliest are tried unless it looks wrong."""
+        if reason := excuse(self.passage, is_plain_slip=True) or self._looseness():
+            return reason
         limit = FIRST_READINGS if self.is_comparable else 0
         outcome = self.attempt.under_other_readings(limit) or self._weighed()
         is_flag = outcome.status in FLAGS
         return (is_flag and self.attempt.under_other_readings()) or outcome
 
     def _weighed(self) -> Outcome:
-        if reason := excuse(self.passage, is_plain_slip=True) or self._looseness():
-            return reason
         if self.link.sign in ORDERS:
             return excuse(self.passage) or self._inequality()
         repair = None
@@ -129,15 +134,13 @@ class Suspect:
         in_bits = r"\ln" in self.link.latex or re.search(r"\bbits?\b|base.2", self.passage.nearby)
         if in_bits and re.search(r"\\log(?!_)", self.link.latex):
             return unchecked("does not hold for natural logarithms; another base may be meant")
-        if self.passage.is_supposed and not self.in_chain:
+        is_posed = cues.POSING.search(self.passage.words) and self.link is self.passage.links[-1]
+        if (self.passage.is_supposed and not self.in_chain) or (is_posed and not self.computes):
             return given("a condition")
         if not atoms(self.claim.expanded.goal) and (found := verdict_on(self.claim).counterexample):
             has_base = any(p.op is Op.FUNCTION and p.data != "sqrt" for p in subterms(self.goal))
-            if (
-                has_base
-                or self.passage.has_remarks
-                or cues.OTHER_ARITHMETIC.search(self.passage.nearby)
-            ):
+            is_unusual = cues.OTHER_ARITHMETIC.search(self.passage.nearby)
+            if has_base or is_unusual or self.passage.has_remarks:
                 return unchecked("the numbers differ, perhaps by a choice of base or unit")
             if agree_roughly(found.left, found.right, self.link.latex):
                 return unchecked("the numbers agree only after rounding, or in other units")
@@ -171,12 +174,13 @@ class Suspect:
 
     def _is_apart_from_difference(self, edit: Edit) -> bool:
         """Whether a wrong sign or factor is mended without making the sides the same."""
-        return differ_in_numbers(self.claim.goal, edit.whole) and not differ_in_numbers(
-            *edit.whole.args
-        )
+        return self._is_numeric(edit) and not differ_in_numbers(*edit.whole.args)
+
+    def _is_numeric(self, edit: Edit | None) -> bool:
+        return edit is not None and differ_in_numbers(self.claim.goal, edit.whole)
 
     def _is_plain_slip(self, edit: Edit | None) -> bool:
-        if edit is None or not differ_in_numbers(self.claim.goal, edit.whole):
+        if edit is None or not self._is_numeric(edit):
             return False
         sides = zip(self.claim.goal.args, edit.whole.args)
         before, after = (
@@ -200,16 +204,20 @@ class Suspect:
             return False
         if _is_far_fetched(old, new) or (self.restated and self._rescales(edit)):
             return False
-        if self.left and self.right and self._vanishes(new.args[0]):
+        vanishing = replace(self.claim, goal=build.equal(new.args[0], build.ZERO))
+        if self.left and self.right and holds(vanishing):
             return False
         if differ_in_numbers(old, new):
             return True
+        # In some places y may stand for ŷ, X for a Y of the same law, or i for j by symmetry.
+        if swapped := exchanged(old, new):
+            counters = {p.args[0].data for p in subterms(old) if p.op is Op.SUM}
+            is_marked = any(map(_MARKED.search, swapped & (self.left | self.right)))
+            if is_marked or swapped <= counters or contains(edit.old, *_MOMENTS):
+                return False
         drops_small_term = new.size < old.size - 2 and _SMALL.search(self.link.latex)
         involved = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)
         return not drops_small_term and not self._doubt(involved, structural_only=True)
-
-    def _vanishes(self, side: Term) -> bool:
-        return bool(holds(replace(self.claim, goal=build.equal(side, build.ZERO))))
 
     def _rescales(self, edit: Edit) -> bool:
         """Whether the edit multiplies a whole side, as when a loss gains a ½ or changes sign."""
@@ -218,11 +226,12 @@ class Suspect:
 
     def _conditional(self, repair: Edit | None) -> Outcome | None:
         claim = self.attempt.plain
-        is_numeric = repair is not None and differ_in_numbers(self.claim.goal, repair.whole)
         for fact in saving_assumptions(claim, properties_only=True, seconds=SECONDS):
             assuming = replace(claim, facts=(*claim.facts, fact))
             # A property that hides a wrong sign or factor by making its term vanish is not meant.
-            hides = repair and is_numeric and holds(replace(assuming, goal=repair.whole))
+            hides = (
+                repair and self._is_numeric(repair) and holds(replace(assuming, goal=repair.whole))
+            )
             if not hides and holds(assuming):
                 return Outcome(Status.CONDITIONAL, f"holds if {in_words(fact)}")
         return None
@@ -239,11 +248,10 @@ class Suspect:
             for old in self.context.ledger.former(entry.head) if entry.head else ():
                 if link_holds(self.link, extended(scope, [old.statement], override=True)):
                     return unchecked(f"holds with the definition of line {old.place.line} only")
-        if not (repair and differ_in_numbers(self.claim.goal, repair.whole)):
-            for fact in _spectra(self.claim):
-                if holds(replace(self.claim, facts=(*self.claim.facts, fact))):
-                    return unchecked(f"holds if {in_words(fact)}, which may be meant")
-            for guess in _label_sets(subterms(self.goal)):
+        if built := self.attempt.constraining():
+            return unchecked(f"may hold by what is said of {plain(built.left.text)}")
+        if not self._is_numeric(repair):
+            for guess in _unsaid(replace(self.claim, goal=self.goal)):
                 if link_holds(self.link, extended(scope, [parse(guess)])):
                     return unchecked(f"holds if {plain(guess)}, which may be meant")
         return None
@@ -265,6 +273,9 @@ class Suspect:
         if not self.left | self.right:
             is_sum = not all(side.op is Op.NUMBER for side in self.claim.goal.args)
             return is_sum and not self._doubt()
+        # A derivative without its variable may be a value at one point.
+        parts = list(subterms(self.goal))
+        is_value = any(p.op is Op.DERIVATIVE and atoms(p.args[2]) - self.right for p in parts)
         same = self.right <= self.left if self.computes else self.left == self.right
         # A last link in one unknown may be an equation to solve; one set to 0 may be rescaled.
         first, last = self.passage.links[0], self.passage.links[-1]
@@ -275,10 +286,10 @@ class Suspect:
         is_step = (is_inner or self.computes) and not is_zeroed
         if not same or not is_step or re.search(r"\d\.\d", self.link.latex):
             return False
-        is_marked = any(re.search(r"hat|bar|tilde|[*']", name) for name in self.left)
-        if is_marked or contains(self.goal, Op.APPLY, Op.CASES, *_MOMENTS, *_EXTREMA):
+        is_open = is_value or any(map(_MARKED.search, self.left))
+        if is_open or any(p.op in _OPAQUE or _depends_on_a_sign(p) for p in parts):
             return False
-        plain_scalars = all(p.is_scalar and p.op is not Op.MEMBER for p in subterms(self.goal))
+        plain_scalars = all(p.is_scalar and p.op is not Op.MEMBER for p in parts)
         if plain_scalars and len(self.left) == 1 and not self.attempt.unused:
             return True  # no relation between symbols can have been missed
         is_declared = self.computes or not self.attempt.reading.inferred
@@ -307,7 +318,7 @@ class Suspect:
 
 
 def _is_far_fetched(old: Term, new: Term) -> bool:
-    """Whether an edit drops a derivative or a case, or does more to an index than shift it."""
+    """Whether an edit drops a derivative, call or case, or does more than shift an index."""
 
     def oddities(term: Term) -> int:
         parts = list(subterms(term))
@@ -316,21 +327,31 @@ def _is_far_fetched(old: Term, new: Term) -> bool:
         ]
         odd = [index for index in indices if index.op not in (Op.SYMBOL, Op.NUMBER, Op.ADD)]
         odd += [p for p in parts if p.op is Op.CASES and len(set(p.args[::2])) == 1]
-        return len(odd) - sum(part.op is Op.DERIVATIVE for part in parts)
+        exponents = [p.args[1] for p in parts if p.op is Op.POW]
+        odd += [p for p in exponents if p.op is Op.DIV and p.args[0] is p.args[1]]
+        odd += [p for p in parts if p.op is Op.NEG and p.args[0] is build.ZERO]
+        return len(odd) - sum(part.op in (Op.DERIVATIVE, Op.APPLY) for part in parts)
 
     return oddities(new) > oddities(old)
 
 
-def _spectra(claim: Claim) -> Iterator[Term]:
-    """A diagonal matrix mostly holds eigenvalues or weights, whose sign is said elsewhere."""
-    for fact in claim.facts if contains(claim.goal, Op.FUNCTION, Op.NORM, Op.LIMIT) else ():
-        if fact.op is Op.IS and fact.data == "diagonal":
-            yield build.has(fact.args[0], "positive semidefinite")
+def _depends_on_a_sign(part: Term) -> bool:
+    """Whether words such as "on the left" or "for odd n" could simplify it."""
+    alternates = part.op is Op.POW and part.args[0] is build.number(-1)
+    return alternates or part.data in ("abs", "sign", "max", "min")
 
 
-def _label_sets(parts: Iterable[Term]) -> Iterator[str]:
-    """Class labels are seldom declared in a form that can be read."""
+def _unsaid(claim: Claim) -> Iterator[str]:
+    """What is seldom declared in a form that can be read: labels, and the signs of eigenvalues."""
+    parts = [p for p in subterms(claim.goal) if p.op in (Op.SYMBOL, Op.MEMBER)]
+    said = {fact.args[0]: fact.data for fact in claim.facts if fact.op is Op.IS}
     for part in parts:
-        if part.op in (Op.SYMBOL, Op.MEMBER) and names.letter(part.data) in ("y", "t", "Y"):
-            name = part.data.replace("#", "i")
+        name = part.data.replace("#", "i")
+        if names.letter(name) in ("y", "t", "Y"):
             yield from (rf"{name} \in \{{0, 1\}}", rf"{name} \in \{{-1, 1\}}")
+        elif said.get(part) == "diagonal" and contains(claim.goal, Op.FUNCTION, Op.NORM, Op.LIMIT):
+            yield f"{name} positive semidefinite"
+        elif name == "q" and build.symbol("p") in parts:
+            yield "q = 1 - p"
+    squares = [p.data for p in parts if p.rows is p.columns and not p.is_scalar and p not in said]
+    yield from [f"{', '.join(squares)} symmetric"] if len(squares) > 1 else []

@@ -97,6 +97,12 @@ class Ledger:
     def former(self, head: Head) -> list[Link]:
         return [e.definition for e in self._about(head) if e.definition and not e.in_force]
 
+    def built_from(self, stems: set[str]) -> list[Link]:
+        """The definitions of symbols in terms of any of these, newest first."""
+        entries = (e for filed in self._entries.values() for e in filed if self._holds(e))
+        newest = sorted(entries, key=lambda entry: -entry.order)
+        return [e.definition for e in newest if e.definition and e.definition.right.names & stems]
+
     def reached(self, *formulas: Formula) -> list[Entry]:
         """The entries that bear on the formulas, oldest first."""
         found: dict[Entry, None] = {}

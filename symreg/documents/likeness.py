@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -57,11 +58,23 @@ def differ_in_numbers(old: Term, new: Term) -> bool:
     return _outline(old, False) == _outline(new, False)
 
 
+def exchanged(old: Term, new: Term) -> set[str]:
+    """The symbols that an edit puts one for another."""
+    before, after = (Counter(_outline(term, False)) for term in (old, new))
+    lost, gained = (
+        {part.data for part in subterms(old, new) if (Op.SYMBOL, part.data) in surplus}
+        for surplus in (before - after, after - before)
+    )
+    return lost | gained if lost and gained else set()
+
+
 def differ_once(left: Term, right: Term) -> bool:
     """Whether one edit turns either term into the other."""
     for whole, part in ((left, right), (right, left)):
         kept = part.args if part.op is whole.op else (part,)
-        if whole.op in (Op.MUL, Op.ADD) and set(kept) < set(whole.args):
+        rest = iter(whole.args)
+        in_order = whole.op is Op.ADD or all(x.is_scalar or x in rest for x in kept)
+        if whole.op in (Op.MUL, Op.ADD) and set(kept) < set(whole.args) and in_order:
             return True
     if abs(left.size - right.size) > 6 or left.size > LARGEST_COMPARED:
         return False

@@ -15,6 +15,7 @@ from symreg.documents.sources import Place
 from symreg.read import Formula, related, split
 from symreg.read.display import Chain, Sign
 
+CHALLENGED_PARAGRAPHS = 12
 ORDERS = ("<", "<=", ">", ">=", "<<", "<<=", ">>", ">>=")
 EQUALS = ("=", ":=", "equiv")
 _SPACE = re.compile(r"\\(math(bb|ds|bf|rm|cal)|Bbb)\s*\{?\s*[RNZS]|^\\?[RN]\b|\\Re|[ℝℕℤ]")
@@ -127,12 +128,13 @@ class Chains:
         self.last_side: Side | None = None
         self.open_sign: tuple[Sign, str] | None = None
         self.steps = 0
+        self.challenge: tuple[str, Sentence] | None = None
 
     def passages(self, before: str, sentence: Sentence, after: str) -> list[Passage]:
         """The passages in the order to take them: "where ..." before what it explains."""
         found: list[Passage] = []
         explained: Passage | None = None
-        in_aside, positions = False, count()
+        in_aside, positions, challenge = False, count(), self._challenge(sentence)
         for number, source in enumerate(sentence.formulas):
             lead, nearest = sentence.words[number], None
             if not number and len(lead.split()) < 3:
@@ -141,19 +143,9 @@ class Chains:
             for chain in _chains(source.text):
                 sides, links = self._joined(chain, source)
                 words = " ".join([sentence.prose_around(number), *chain.remarks])
-                nearby = f"{before[-300:]} {words} {after[:300]}"
-                ignored = number in sentence.ignored
-                passage = Passage(
-                    next(positions),
-                    sides,
-                    links,
-                    chain.joint,
-                    lead,
-                    words,
-                    nearby,
-                    bool(chain.remarks),
-                    ignored,
-                )
+                nearby = f"{challenge} {before[-300:]} {words} {after[:300]}"
+                said = lead, words, nearby, bool(chain.remarks), number in sentence.ignored
+                passage = Passage(next(positions), sides, links, chain.joint, *said)
                 follows_aside = chain.joint == "," and nearest is not None and nearest.asides
                 if nearest and (chain.joint == "where" or follows_aside) and passage.introduces:
                     passage.lead, passage.is_aside = "for", True
@@ -170,6 +162,14 @@ class Chains:
                     lead = chain.remarks[-1]
         return [part for passage in found for part in (*passage.asides, passage)]
 
+    def _challenge(self, sentence: Sentence) -> str:
+        """Words such as "true or false", which cover the list that follows them."""
+        if found := cues.CHALLENGING.search(sentence.prose):
+            self.challenge = found[0], sentence
+        words, start = self.challenge or ("", sentence)
+        is_near = sentence.paragraph - start.paragraph <= CHALLENGED_PARAGRAPHS
+        return words * (is_near and sentence.section == start.section)
+
     def _joined(self, chain: Chain, source: Source) -> tuple[list[Side], list[Link]]:
         sides = [Side(formula, source) for formula in chain.sides]
         signs = [(sign, source.text[sign.start : sign.end]) for sign in chain.signs]
@@ -177,11 +177,8 @@ class Chains:
         if self.last_side and sides[0].formula.empty:
             sides[0], first_step = self.last_side, self.steps
         elif self.last_side and self.open_sign:
-            sides, signs, first_step = (
-                [self.last_side, *sides],
-                [self.open_sign, *signs],
-                self.steps,
-            )
+            sides, signs = [self.last_side, *sides], [self.open_sign, *signs]
+            first_step = self.steps
         self.open_sign = None
         for k in reversed(range(1, len(sides))):
             if sides[k].formula.empty:

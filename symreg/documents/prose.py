@@ -56,7 +56,8 @@ _PATTERNS = [
         r"(?P<size>\$[^$]*\\times[^$]*\$)",
         rf"(?<![\w$-])(?P<before>(?:{_MODIFIER},? ){{0,6}})(?P<noun>{_NOUN}),? {_SUBJECTS}(?!-)"
         rf"{_SIZE}",
-        rf"\b(?P<before>(?={_OF_MATRICES}){_PROPERTIES}) ?(?P<subjects>{_MATHS})(?!-| (?:{_NOUN}))",
+        rf"\b(?P<before>(?={_OF_MATRICES}){_PROPERTIES}) ?(?<!and )(?<!with )(?<!has )"
+        rf"(?P<subjects>{_MATHS})(?!-| (?:{_NOUN}))",
         rf"(?P<before>\$\d+\\times\$ (?:(?!(?:{_GRAMMAR}|and|{_NOUN})\b)[a-z]+ ){{1,3}})"
         rf"(?P<subjects>{_MATHS})",
     )

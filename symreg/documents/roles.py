@@ -102,9 +102,8 @@ class ChainReader:
             return None
         if old.left.text.split() != link.left.text.split() or not old.right.names:
             return None
-        return consequence.as_restatement(
-            link.between(old.right, link.right), self.passage, self.context
-        )
+        continued = link.between(old.right, link.right)
+        return consequence.as_restatement(continued, self.passage, self.context)
 
     def _lose(self, link: Link, reason: str) -> None:
         if link.left.head and link.step == 0 and link.sign in EQUALS:
@@ -141,7 +140,7 @@ class ChainReader:
                 turned = replace(link.between(link.right, link.left), sign="=")
                 self.context.define(turned, link.right.head)
             return given("a definition")
-        if "!" in link.note:
+        if "!" in link.note or "?" in link.note:
             return self._open(link, given("a condition"))
         if link.sign in EQUALS and head and self._may_define(link, head):
             return self._definition(link, head)
@@ -243,11 +242,9 @@ class ChainReader:
             context.gradient = last.between(last.right, parse("0")) if last.right.names else None
         if links and passage.sides[0].source.display and not passage.is_aside:
             is_whole = all(link.sign == "=" for link in links) and not links[-1].right.error
-            context.last_chain = (
-                links[-1].between(links[0].left, links[-1].right)
-                if is_whole and not self.slip and not links[-1].right.empty
-                else None
-            )
+            is_sound = is_whole and not self.slip and not links[-1].right.empty
+            ends = links[-1].between(links[0].left, links[-1].right)
+            context.last_chain = ends if is_sound else None
         if self.definition is None or (head := self.definition.left.head) is None:
             return
         forms = [link.between(self.definition.left, link.right) for link in equations]
@@ -256,8 +253,12 @@ class ChainReader:
         if self.slip:
             context.lose(head, f"its definition has the slip of line {self.slip.place.line}")
         elif is_value or (passage.is_one_case and not passage.is_aside and head.kind != "function"):
+            supposed, old = [self.definition], context.ledger.definition(head)
+            if old and old.definition and (passage.is_supposed or passage.is_one_case):
+                # After s = a + b, "suppose s = 1" constrains a and b.
+                supposed.append(self.definition.between(old.definition.right, equations[0].right))
             context.ledger.undefine(head)
-            context.suppose(self.definition, briefly=passage.is_one_case)
+            context.suppose(*supposed, briefly=passage.is_one_case)
         elif definition:
             context.define(replace(definition, place=self.definition.place), head)
         else:

@@ -76,9 +76,8 @@ class _Misfit:
         if not repair and (unless := self._looser_meaning()):
             return unchecked(f"{self.cause}, unless {unless}")
         if repairs:
-            return Outcome(
-                Status.REFUTED, self.cause, f"did you mean {plain(repair or repairs[0])}?"
-            )
+            suggestion = f"did you mean {plain(repair or repairs[0])}?"
+            return Outcome(Status.REFUTED, self.cause, suggestion)
         if self._is_bridged():
             return Outcome(Status.REFUTED, self.cause)
         return unchecked(f"{self.cause}; a declaration may have been missed")

@@ -79,7 +79,8 @@ def expander(facts: Iterable[Term]) -> Callable[[Term], Term]:
         body = visit(body, bound | {p for p in head.args if name_of(p) in meanings})
         open_names.pop()
         values = dict(zip(head.args, args))
-        chancy = {name for name, value in values.items() if random_parts(value, random)}
+        fixed = (name for name in values if not random_parts(name, random))
+        chancy = {name for name in fixed if random_parts(values[name], random)}
         if chancy and any(part.op in MOMENTS and part.free & chancy for part in subterms(body)):
             raise InputError(f"{term.data} is defined by a mean, so its argument cannot be random")
         return substitute(body, values)

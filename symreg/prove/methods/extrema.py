@@ -127,9 +127,13 @@ def _candidates(problem: Problem) -> Iterator[Term]:
         found += [match(condition, fact, [v]) for condition in problem.allowed]
         yield from (values[v] for values in found if values)
     edges = [c.args for c in problem.allowed if c.op is Op.RELATION and c.data in ("<=", ">=")]
+    points: list[Term] = []
     for zero in (derivative(v, problem.easiest), *(sub(*sides) for sides in edges if v.is_scalar)):
         with suppress(Unsupported):
-            yield equations.solve(problem.inside, zero, v)
+            points.append(equations.solve(problem.inside, zero, v))
+            yield points[-1]
+    if len(points) == 2:  # a flat point, held back by a bound
+        yield from (build.function(name, *points) for name in ("max", "min"))
     yield build.zeros(v.shape)
 
 

@@ -125,6 +125,8 @@ def _consequences(fact: Term) -> Iterator[Term]:
             x = x.args[0] if scalars.is_call(x, "abs") else x
             if x.op is Op.DET:
                 yield build.has(x.args[0], "invertible")
+            elif x.op is Op.MUL and x.args[-1].op is Op.SYMBOL and x.args[-1].is_vector:
+                yield relation(x.args[-1], "!=", ZERO)
 
 
 def learn(world: World, fact: Term, into: Signs | None = None) -> None:

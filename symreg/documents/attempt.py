@@ -13,7 +13,7 @@ from symreg.documents.ledger import extended
 from symreg.documents.links import EQUALS, Link
 from symreg.documents.report import Outcome
 from symreg.errors import InputError
-from symreg.read import Reading, Scope, names, parse, read, readings
+from symreg.read import Formula, Reading, Scope, names, parse, read, readings
 from symreg.show import plain, plain_prose
 from symreg.terms import Claim, Op, Term
 from symreg.terms.walk import conjuncts, subterms
@@ -21,8 +21,9 @@ from symreg.verdict import suggest
 from symreg.verdict.judge import Verdict, judge
 from symreg.verdict.status import Status
 
-# The judges count their work in steps. This clock only guards them, for one verdict or search.
+# The judges count their work in steps. This clock only guards them, for one search.
 SECONDS = 3.0
+VERDICT_SECONDS = 1.2  # a proof that takes longer seldom comes, and the link is then `tested`
 MAX_EQUATIONS = 2  # that have to be solved, for one link
 MAX_BUILT = 6  # definitions that use its symbols
 FEWEST_POINTS = 8  # at which an unproved link must hold to count as tested
@@ -42,7 +43,7 @@ def holds(claim: Claim) -> bool | None:
 
 @lru_cache(maxsize=1024)
 def verdict_on(claim: Claim) -> Verdict:
-    return judge(claim, seconds=SECONDS)
+    return judge(claim, seconds=VERDICT_SECONDS)
 
 
 def confirmed(claim: Claim, proviso: str = "") -> Outcome | None:
@@ -127,16 +128,20 @@ class Attempt:
                     self.unused = [old for old in self.unused if old not in chosen]
         return None
 
-    def constraining(self) -> Link | None:
-        """A definition through which it may hold: what is said of H = QΛQᵀ also binds Λ."""
+    def constraining(self) -> Formula | None:
+        """A symbol through whose definition it may hold: what is said of H = QΛQᵀ binds Λ."""
         context, statement = self.context, self.link.statement
-        for old in context.ledger.built_from(context.reach(statement))[:MAX_BUILT]:
-            bounds = [bound.statement for bound in context.hypotheses_on(old) if bound.sign != "="]
+        built = [old.left for old in context.ledger.built_from(context.reach(statement))]
+        # Definitions made by comments and options are in its scope already.
+        pinned = [parse(s.tree.args[0].at.text) for s in self.scope.definitions.values()]
+        for left in [*built[:MAX_BUILT], *pinned[-MAX_BUILT:]]:
+            bounds = context.hypotheses_on(self.link.between(left, self.link.left))
             with suppress(InputError):
-                scope = extended(context.scope(statement, old.left), bounds)
-                reading = read(scope, statement, old.left)
+                scope = context.scope(statement, left)
+                scope = extended(scope, [old.statement for old in bounds if old.sign not in EQUALS])
+                reading = read(scope, statement, left)
                 if holds(general(replace(reading, terms=reading.terms[:1]))) is not False:
-                    return old
+                    return left
         return None
 
     def under_other_readings(self, limit: int | None = None) -> Outcome | None:

@@ -249,7 +249,7 @@ class Suspect:
                 if link_holds(self.link, extended(scope, [old.statement], override=True)):
                     return unchecked(f"holds with the definition of line {old.place.line} only")
         if built := self.attempt.constraining():
-            return unchecked(f"may hold by what is said of {plain(built.left.text)}")
+            return unchecked(f"may hold by what is said of {plain(built.text)}")
         if not self._is_numeric(repair):
             for guess in _unsaid(replace(self.claim, goal=self.goal)):
                 if link_holds(self.link, extended(scope, [parse(guess)])):
@@ -350,8 +350,8 @@ def _unsaid(claim: Claim) -> Iterator[str]:
         if names.letter(name) in ("y", "t", "Y"):
             yield from (rf"{name} \in \{{0, 1\}}", rf"{name} \in \{{-1, 1\}}")
         elif said.get(part) == "diagonal" and contains(claim.goal, Op.FUNCTION, Op.NORM, Op.LIMIT):
-            yield f"{name} positive semidefinite"
+            yield rf"{name} \text{{ is positive semidefinite}}"
         elif name == "q" and build.symbol("p") in parts:
             yield "q = 1 - p"
     squares = [p.data for p in parts if p.rows is p.columns and not p.is_scalar and p not in said]
-    yield from [f"{', '.join(squares)} symmetric"] if len(squares) > 1 else []
+    yield from [rf"{', '.join(squares)} \text{{ symmetric}}"] if len(squares) > 1 else []

@@ -47,10 +47,10 @@ def prove(
                 continue
             found = establish(world, goal) if thorough else None
             if found is None:
-                return Stuck("no method found a proof")
+                return Stuck("no method found a proof", attempt.cut_short)
             methods += found
     except OutOfBudget as stop:
-        return Stuck(str(stop))
+        return Stuck(str(stop), cut_short=True)
     except (Unsupported, NotANumber):
         return Stuck("no method applies")
     except RecursionError:

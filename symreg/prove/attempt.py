@@ -34,12 +34,14 @@ class Attempt:
         self.theorems: dict[str, None] = {}
         self.ranges: dict[Term, tuple[Term, Term]] = {}  # of the indices that sums are opened at
         self.shared: dict[Any, Any] = {}  # work that holds under any facts
+        self.cut_short = False  # some part of the search ran out of its share
         self._ticks = 0
         self._serial = itertools.count()
 
     def spend(self, steps: int = 1) -> None:
         self.steps -= steps
         if self.steps < 0:
+            self.cut_short = True
             raise OutOfBudget("the search for a proof used up its budget of steps")
         self._ticks += 1
         if self._ticks % TICKS_PER_LOOK == 0 and now() > self.deadline:

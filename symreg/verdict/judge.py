@@ -14,6 +14,7 @@ from symreg.terms import Claim
 from symreg.verdict.status import Status
 
 SECONDS = 2.0
+FIRST_STEPS, FIRST_HUNT = 12_000, 10_000  # enough for most proofs and most counterexamples
 
 
 @dataclass(frozen=True)
@@ -38,13 +39,18 @@ class Verdict(Displayable):
 
 def judge(claim: Claim, seed: int = 0, seconds: float = SECONDS) -> Verdict:
     """Ask both judges, cheaply at first and then with their whole budgets."""
-    start = now()
-    sampling = sample(claim, thorough=False, seed=seed, deadline=start + seconds / 4)
+    end = now() + seconds
+    sampling = sample(claim, thorough=False, seed=seed, deadline=now() + seconds / 4)
     found = sampling.counterexample is not None
-    attempt = prove(claim, thorough=not found, deadline=now() + seconds * 3 / 4)
+    attempt = prove(claim, thorough=not found, deadline=now() + seconds / 4, steps=FIRST_STEPS)
+    if not found and isinstance(attempt, Stuck) and attempt.cut_short:
+        # A false claim would waste the prover's whole budget, so look for a failure first.
+        hunt = sample(claim, seed=seed, deadline=now() + seconds / 8, steps=FIRST_HUNT)
+        if hunt.counterexample:
+            return _verdict(claim, attempt, hunt)
+        attempt = prove(claim, thorough=True, deadline=now() + seconds * 5 / 8)
     if not found and not (isinstance(attempt, Proof) and sampling.held):
-        deadline = max(start + seconds, now() + seconds / 4)
-        sampling = sample(claim, thorough=True, seed=seed, deadline=deadline)
+        sampling = sample(claim, seed=seed, deadline=max(end, now() + seconds / 4))
     return _verdict(claim, attempt, sampling)
 
 

@@ -55,8 +55,10 @@ def test_a_lost_stream_leaves_the_exit_status_alone(line, status):
 @pytest.mark.parametrize("names", [["a.py"], ["a.py", "b.py"]])
 def test_ctrl_c_stops_every_worker_without_a_traceback(tmp_path, names):
     for name in names:
-        (tmp_path / name).write_text("import os, time\nos.write(2, b'.')\ntime.sleep(600)")
+        (tmp_path / name).write_text("import os, time\nos.write(2, b'.')\ntime.sleep(90)")
     options = {"cwd": tmp_path, "stderr": PIPE, "start_new_session": True}
+    # A test run that was started in the background would hand down an ignored SIGINT.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen([*SYMREG, "report", *names], **options) as process:
         os.read(process.stderr.fileno(), 1)
         os.killpg(process.pid, signal.SIGINT)

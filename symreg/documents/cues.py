@@ -64,8 +64,9 @@ DROPPING = _any(
 )
 
 # A constant may have moved into another symbol.
+SCALING = _any(r"absorb\w*|fold(ed|ing)|rescal\w+")
 ABSORBING = _any(
-    r"absorb\w*|fold(ed|ing)|rescal\w+|redefin\w+|without loss|einstein|mod(ulo)?|pretend\w*",
+    r"redefin\w+|without loss|einstein|mod(ulo)?|pretend\w*",
     "(with|under|in) th(at|is) convention|if we average",
 )
 

@@ -18,6 +18,7 @@ from symreg.documents.likeness import (
     agree_roughly,
     atoms,
     differ_in_numbers,
+    differ_in_transposes,
     differ_once,
     exchanged,
     is_multiple,
@@ -47,17 +48,23 @@ _CONSTANT = re.compile(
 _REVERSED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "<<=": ">>=", ">>=": "<<="}
 
 
-def excuse(passage: Passage, is_plain_slip: bool = False) -> Outcome | None:
+def excuse(passage: Passage, is_plain_slip: bool = False, may_scale: bool = True) -> Outcome | None:
     """Words that say the formula is not meant as an exact truth.
 
     Leaving terms out does not account for a plain slip: a wrong sign or factor on one term.
+    Nor does a change of scale account for a lost transpose, which `may_scale` then rules out.
     """
     if cues.ASKING.search(passage.words):
         return unchecked("does not hold, but it is only asked")
     if word := cues.DENYING.search(passage.nearby):
         return unchecked(f'does not hold, but may be wrong on purpose ("{word[0]}")')
     loose = cues.INEXACT.search(passage.words) or cues.DROPPING.search(passage.nearby)
-    if word := cues.ABSORBING.search(passage.nearby) or (None if is_plain_slip else loose):
+    scaled = cues.SCALING.search(passage.nearby) if may_scale else None
+    if (
+        word := cues.ABSORBING.search(passage.nearby)
+        or scaled
+        or (None if is_plain_slip else loose)
+    ):
         return unchecked(f'does not hold exactly, and may not be meant to ("{word[0]}")')
     return None
 
@@ -93,7 +100,7 @@ class Suspect:
 
     def outcome(self) -> Outcome:
         """Other readings cost most, so only the likeliest are tried unless it looks wrong."""
-        if reason := excuse(self.passage, is_plain_slip=True) or self._looseness():
+        if reason := excuse(self.passage, is_plain_slip=True, may_scale=False) or self._looseness():
             return reason
         limit = FIRST_READINGS if self.is_comparable else 0
         outcome = self.attempt.under_other_readings(limit) or self._weighed()
@@ -109,7 +116,8 @@ class Suspect:
             if is_variant:
                 repairs = filter(self._is_apart_from_difference, repairs if self.link.step else ())
             repair = min(repairs, key=self._awkwardness, default=None)
-            if reason := excuse(self.passage, self._is_plain_slip(repair)):
+            transposes = repair is not None and differ_in_transposes(repair.old, repair.new)
+            if reason := excuse(self.passage, self._is_plain_slip(repair), not transposes):
                 return reason
             if is_variant and not repair:
                 return unchecked("its sides differ in one place, so it may state a property")

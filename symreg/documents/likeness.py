@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from symreg.terms import Op, Term
-from symreg.terms.walk import size_symbols, subterms
+from symreg.terms.walk import rewrite, size_symbols, subterms
 from symreg.verdict.edits import single_edits
 
 ROUNDING = Fraction(3, 100)
@@ -56,6 +56,13 @@ def _outline(term: Term, numbers: bool) -> list[object]:
 def differ_in_numbers(old: Term, new: Term) -> bool:
     """Only in signs and numeric factors, which no property of a symbol could account for."""
     return _outline(old, False) == _outline(new, False)
+
+
+def differ_in_transposes(a: Term, b: Term) -> bool:
+    def bare(part: Term) -> Term:
+        return part.args[0] if part.op is Op.TRANSPOSE else part
+
+    return rewrite(a, bare) is rewrite(b, bare)
 
 
 def exchanged(old: Term, new: Term) -> set[str]:

@@ -29,6 +29,8 @@ from symreg.documents.report import FLAGS, Outcome, given, unchecked
 from symreg.read import names, parse
 from symreg.show import plain, text
 from symreg.terms import Claim, Op, Term, build
+from symreg.terms.chance import MOMENTS
+from symreg.terms.term import EXTREMA
 from symreg.terms.walk import contains, subterms
 from symreg.verdict.edits import Edit
 from symreg.verdict.status import Status
@@ -37,9 +39,7 @@ from symreg.verdict.suggest import in_words, likely_edits, saving_assumptions
 MAX_REPAIRS = 4
 FIRST_READINGS = 2
 _CALCULUS = (Op.DERIVATIVE, Op.INTEGRAL, Op.LIMIT)
-_EXTREMA = (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
-_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
-_OPAQUE = (Op.APPLY, Op.CASES, *_MOMENTS, *_EXTREMA)
+_OPAQUE = (Op.APPLY, Op.CASES, *MOMENTS, *EXTREMA)
 _MARKED = re.compile(r"hat|bar|tilde|[*']")
 _SMALL = re.compile(r"\\(var)?epsilon|\\[dD]elta|(?<![{\\\w])d[a-z]\b(?!\s*\})|\bh\b")
 _CONSTANT = re.compile(
@@ -94,7 +94,7 @@ class Suspect:
     def is_comparable(self) -> bool:
         """Whether one side has all the symbols of the other, given what is assumed."""
         left, right = map(quantities, self.claim.expanded.goal.args)
-        if contains(self.goal, *_MOMENTS):
+        if contains(self.goal, *MOMENTS):
             left = left.union(*map(atoms, self.claim.expanded.facts))
         return left <= right or right <= left
 
@@ -132,8 +132,8 @@ class Suspect:
         return self._other_meaning(repair) or refutation(self.claim, repair)
 
     def _looseness(self) -> Outcome | None:
-        is_solved = self.restated and not contains(self.goal.args[1], *_EXTREMA)
-        if (contains(self.goal, *_EXTREMA) and not is_solved) or _CONSTANT.search(self.link.latex):
+        is_solved = self.restated and not contains(self.goal.args[1], *EXTREMA)
+        if (contains(self.goal, *EXTREMA) and not is_solved) or _CONSTANT.search(self.link.latex):
             return unchecked("does not hold exactly, but constants may have been dropped")
         means = [part for part in subterms(self.goal) if part.op is Op.EXPECTATION]
         has_law = any(fact.op is Op.DISTRIBUTED for fact in self.claim.facts)
@@ -221,7 +221,7 @@ class Suspect:
         if swapped := exchanged(old, new):
             counters = {p.args[0].data for p in subterms(old) if p.op is Op.SUM}
             is_marked = any(map(_MARKED.search, swapped & (self.left | self.right)))
-            if is_marked or swapped <= counters or contains(edit.old, *_MOMENTS):
+            if is_marked or swapped <= counters or contains(edit.old, *MOMENTS):
                 return False
         drops_small_term = new.size < old.size - 2 and _SMALL.search(self.link.latex)
         involved = atoms(edit.old) ^ atoms(edit.new) or atoms(edit.old)

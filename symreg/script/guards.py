@@ -6,12 +6,11 @@ from symreg.errors import InputError
 from symreg.script.expression import Expr
 from symreg.script.line import Fact, Line
 from symreg.terms import Op, Term, build
+from symreg.terms.chance import MOMENTS
 from symreg.terms.claim import expander
 from symreg.terms.names import Name, name_of, names
 from symreg.terms.term import SCOPE
 from symreg.terms.walk import conjuncts, contains, size_symbols, subterms
-
-_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 
 
 def refuse_clashes(statement: Term, in_force: Collection[Term], sizes: Collection[Term]) -> None:
@@ -39,15 +38,15 @@ def refuse_old_witnesses(theorem: Line, arguments: Sequence[Term] = ()) -> None:
 
 def refuse_hidden_dependence(statement: Term, in_force: Mapping[Term, Line]) -> None:
     """Only a definition lets a derivative or an expectation see what a symbol depends on."""
-    if not contains(build.all_of(statement, *in_force), Op.DERIVATIVE, Op.INTEGRAL, *_MOMENTS):
+    if not contains(build.all_of(statement, *in_force), Op.DERIVATIVE, Op.INTEGRAL, *MOMENTS):
         return
     expand, random = expander(in_force), random_names(in_force)
     for symbol, value, advice in _dependent(in_force):
         inputs = (names(value) | names(expand(value))) - {name_of(symbol)}
-        chance = name_of(symbol) not in random and not contains(value, *_MOMENTS)
+        chance = name_of(symbol) not in random and not contains(value, *MOMENTS)
         for part in subterms(expand(statement)):
             varied = part.op in (Op.DERIVATIVE, Op.INTEGRAL) and name_of(part.args[0]) in inputs
-            averaged = part.op in _MOMENTS and chance and inputs & random
+            averaged = part.op in MOMENTS and chance and inputs & random
             if (varied and symbol in part.args[1].free) or (averaged and symbol in part.free):
                 raise InputError(f"{Expr(symbol)} counts as constant in this step, but {advice}")
 
@@ -82,7 +81,7 @@ def refuse_if_changed(fact: Fact, whole: Term, here: Collection[Term]) -> None:
         captured = any(name in names(p.args[1]) and name != name_of(p.args[0]) for p in scopes)
         if captured or (name in names(whole) and fixed & expand(value).free):
             raise InputError(f"the step on line {fact.line.place.line} took {name[1]} as constant")
-    if contains(whole, *_MOMENTS):
+    if contains(whole, *MOMENTS):
         random = random_names(here)
         became = random | {
             name for name, (value, _) in now.items() if names(expand(value)) & random

@@ -9,6 +9,7 @@ from typing import Any
 from symreg.errors import InputError
 from symreg.script.expression import Expr, Operand, Statement, is_head, statement, written
 from symreg.terms import Op, Shape, Term, build
+from symreg.terms.term import EXTREMA
 
 __all__ = [
     *("Cov", "E", "Integral", "Limit", "O", "Product", "Sum", "Var", "apply", "argmax", "argmin"),
@@ -156,9 +157,7 @@ def _extremum(op: Op, body: Operand, variable: Operand, where: Operand = None) -
     return _binder(partial(build.extremum, op), variable, body, domain)
 
 
-minimum, maximum, argmin, argmax = (
-    partial(_extremum, op) for op in (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
-)
+minimum, maximum, argmin, argmax = (partial(_extremum, op) for op in EXTREMA)
 
 
 def O(variable: Operand, degree: int, like: Operand = 1) -> Expr:  # noqa: E743

@@ -71,10 +71,11 @@ class Op(StrEnum):
     DISTRIBUTED = auto()  # x, parameters; a key of build.LAWS
 
 
+EXTREMA = (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX)
 # For each binder, how many arguments after the variable lie in its scope.
 SCOPE = {
     **dict.fromkeys([Op.SUM, Op.PRODUCT, Op.INTEGRAL, Op.LIMIT, Op.DERIVATIVE], 1),
-    **dict.fromkeys([Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX, Op.FORALL], 2),
+    **dict.fromkeys([*EXTREMA, Op.FORALL], 2),
 }
 
 Shape = tuple["Term", "Term"]

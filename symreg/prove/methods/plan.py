@@ -7,7 +7,7 @@ from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.chance import MOMENTS
 from symreg.terms.conditions import conditions
-from symreg.terms.term import SCOPE
+from symreg.terms.term import EXTREMA, SCOPE
 
 Plan = list[tuple[World, Term]]
 
@@ -33,7 +33,7 @@ def has_extremum(goal: Term) -> bool:
 @lru_cache(maxsize=1024)
 def outermost_extremum(term: Term) -> Term | None:
     """An extremum that no binder, choice or mean stands over."""
-    if term.op in (Op.MINIMUM, Op.MAXIMUM, Op.ARGMIN, Op.ARGMAX):
+    if term.op in EXTREMA:
         return term
     if term.op in (*SCOPE, Op.CASES, *MOMENTS):
         return None

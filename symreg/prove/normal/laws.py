@@ -58,12 +58,12 @@ def _poisson(x: Term, rate: Term) -> Law:
 def _normal(x: Term, mean: Term, variance: Term) -> Law:
     bell = _exp(neg(div(power(sub(x, mean), 2), mul(TWO, variance))))
     density = div(bell, function("sqrt", mul(TWO, PI, variance)))
-    return Law(density, neg(INFINITY), INFINITY, (), (variance,))
+    return Law(density, build.MINUS_INFINITY, INFINITY, (), (variance,))
 
 
 def _laplace(x: Term, mean: Term, scale: Term) -> Law:
     density = div(_exp(neg(div(function("abs", sub(x, mean)), scale))), mul(TWO, scale))
-    return Law(density, neg(INFINITY), INFINITY, (scale,))
+    return Law(density, build.MINUS_INFINITY, INFINITY, (scale,))
 
 
 LAWS: dict[str, Callable[..., Law]] = {
@@ -87,7 +87,7 @@ def implied_by(fact: Term) -> list[Term]:
     law = LAWS[fact.data](*fact.args)
     found = [build.relation(p, ">", ZERO) for p in law.positive]
     found += [build.relation(p, ">=", ZERO) for p in law.nonnegative]
-    if law.low is not neg(INFINITY):
+    if law.low is not build.MINUS_INFINITY:
         found.append(build.relation(law.low, "<=", x))
     if law.high is not INFINITY:
         found.append(build.relation(x, "<=", law.high))

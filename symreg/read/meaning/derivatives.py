@@ -216,7 +216,7 @@ def _evaluated(context: Context, body: Node, value: Node, *more: Node) -> Term:
             old, new = context.terms(item.args)
         else:
             old, new = _only_variable(term, item), context.term(item)
-        if new is build.INFINITY or new is build.neg(build.INFINITY):
+        if new is build.INFINITY or new is build.MINUS_INFINITY:
             return build.limit(old, term, new)
         values[old] = new
     return _substituted(context, term, values, value)

@@ -3,9 +3,9 @@
 from symreg.read import names
 from symreg.read.meaning.context import Context
 from symreg.terms import Op, Term, build
+from symreg.terms.chance import MOMENTS
 from symreg.terms.walk import size_symbols, subterms
 
-_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _RANDOM_LETTERS = (*"xyzeXYZ", r"\epsilon", r"\varepsilon", r"\xi")
 _CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigma")
 
@@ -52,7 +52,7 @@ def _free(fact: Term) -> frozenset[Term]:
 def _randomness(context: Context, goals: list[Term]) -> list[Term]:
     """In an expectation, capitals and the usual letters are random unless something else is."""
     facts = list(context.found.facts.values())
-    if not any(part.op in _MOMENTS for part in subterms(*goals, *facts)):
+    if not any(part.op in MOMENTS for part in subterms(*goals, *facts)):
         return []
     stated = [fact for fact in facts if fact.op is not Op.DEFINE]
     parts = list(subterms(*map(context.expanded, [*goals, *stated])))
@@ -64,7 +64,7 @@ def _randomness(context: Context, goals: list[Term]) -> list[Term]:
         for subject in (part.args if part.op is Op.INDEPENDENT else part.args[:1])
         for atom in _atoms(subject)
     }
-    averaged = [argument for part in parts if part.op in _MOMENTS for argument in part.args]
+    averaged = [argument for part in parts if part.op in MOMENTS for argument in part.args]
     # Beside a random X, a small x is a value that it takes, and A or C is a coefficient.
     capitals = {a.data for x in averaged for a in _atoms(x) if a.is_scalar and a.data[0] in "XYZ"}
     found: dict[str, Term] = {}

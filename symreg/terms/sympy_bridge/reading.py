@@ -113,7 +113,7 @@ class _Reader:
                 return build.symbol(self._name(x), *map(self.read, x.shape))
             case sympy.Indexed() | AppliedUndef():
                 return self._named(x)
-        return build.neg(build.INFINITY) if x is -sympy.oo else _CONSTANTS.get(x)
+        return build.MINUS_INFINITY if x is -sympy.oo else _CONSTANTS.get(x)
 
     def _name(self, x: Any) -> str:
         name = latex_name(x.name)

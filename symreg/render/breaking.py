@@ -160,14 +160,10 @@ def _width(tokens: deque[str], script: bool = False) -> float:
             rows += [[]] * (token != "&")
             total = 0.0
             continue
-        own, scripts = 0.0 if token in "^_" else _own_width(token, tokens, script), [0.0]
-        if token in "^_":
-            tokens.appendleft(token)
+        own, scripts = _own_width(token, tokens, script), [0.0]
         while len(tokens) > 1 and tokens[0] in ("^", "_"):
             tokens.popleft()
             scripts.append(0.05 + _SCRIPT * _own_width(tokens.popleft(), tokens, True))
-        if tokens and token in "^_" and len(scripts) == 1:
-            tokens.popleft()
         total += max(own, *scripts) + 0.17 if _WITH_LIMITS.fullmatch(token) else own + max(scripts)
     rows[-1].append(total)
     columns = [max(row[k] for row in rows if k < len(row)) for k in range(max(map(len, rows)))]

@@ -109,8 +109,6 @@ class Derivation:
 
     def suppose(self, *assumptions: Operand) -> AbstractContextManager[None]:
         """Take one case: each step in the block states these assumptions as its own."""
-        if not assumptions:
-            return self._scope()
         case = self._line(Role.ASSUMPTION, _joined(assumptions), "", hypothesis=True, supposed=True)
         return self._scope(case)
 

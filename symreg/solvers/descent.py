@@ -28,14 +28,11 @@ def with_decay(gradient: Gradient, decay: float) -> Gradient:
     return lambda w: gradient(w) + decay * w
 
 
-def conjugate_gradients(gradient: Gradient, size: int) -> np.ndarray:
-    """The minimum of a convex quadratic, from zero; of several minima, the nearest."""
-    w = np.zeros(size)
+def decayed_minimum(loss_gradient: Gradient, size: int, decay: float) -> np.ndarray:
+    """The shortest minimiser of a convex quadratic plus weight decay, by conjugate gradients."""
+    gradient, w = with_decay(loss_gradient, decay), np.zeros(size)
     at_zero = gradient(w)
-    scale = np.linalg.norm(at_zero)
-    if not scale:
-        return w
-    noise = 10 * np.finfo(float).eps * scale
+    noise = 10 * np.finfo(float).eps * np.linalg.norm(at_zero)
     for _ in range(_RESTARTS):
         residual = direction = -gradient(w)
         # Keeping the residuals orthogonal makes `size` steps enough however ill the condition.
@@ -50,11 +47,6 @@ def conjugate_gradients(gradient: Gradient, size: int) -> np.ndarray:
             residual = residual - seen.T @ (seen @ residual)
             direction = residual + (residual @ residual) / length**2 * direction
     return w
-
-
-def decayed_minimum(gradient: Gradient, size: int, decay: float) -> np.ndarray:
-    """The minimum of a convex quadratic loss plus weight decay."""
-    return conjugate_gradients(with_decay(gradient, decay), size)
 
 
 def projected_gradient(

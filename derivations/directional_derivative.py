@@ -39,7 +39,7 @@ d.section("The slope along a line")
 quotient = (f(x + h * v) - f(x)) / h
 d.define(D(v), Limit(quotient, h, 0), "Take the rise over the run, for ever shorter steps.")
 d.define(g, grad(f(x), x), "The gradient lists the slopes along the axes.")
-line = d.step(D(v) == diff(f(x + h * v), h, 0), "The limit is an ordinary derivative, by $h$.")
+line = d.step(D(v) == diff(f(x + h * v), h, at=0), "The limit is an ordinary derivative, by $h$.")
 chained = d.step(
     line.rhs == Sum(g[i] * v[i], (i, 1, n)),
     "Coordinate $i$ moves at speed $v_i$, and the chain rule adds up the effects.",

@@ -74,7 +74,7 @@ with d.section("Where gradient descent has got to"):
     )
     origin = d.assume(path[0] == 0, "Start at the origin.")
     update = d.assume(
-        for_all(t, path[t + 1] == path[t] - eps * grad(J_hat(w), w, path[t]), between(t, 0)),
+        for_all(t, path[t + 1] == path[t] - eps * grad(J_hat(w), w, at=path[t]), between(t, 0)),
         "Each step goes against the gradient, with no penalty.",
     )
     d.assume(between(t, 0), "Take any number of steps.")

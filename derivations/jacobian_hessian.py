@@ -28,7 +28,7 @@ with d.section("The Jacobian"):
     d.define(J_F, diff(F(x), x), "The table has a row for each output and a column for each input.")
     with d.suppose(between(i, 1, n), between(j, 1, m)):
         d.step(
-            J_F[i, j] == diff(F(x + t * unit(j, m))[i], t, 0),
+            J_F[i, j] == diff(F(x + t * unit(j, m))[i], t, at=0),
             r"""An entry is the partial derivative $\partial F_i / \partial x_j$: move input $j$
             alone, along the unit vector $e_j$, and watch output $i$.""",
         )
@@ -43,7 +43,7 @@ with d.section("The Jacobian"):
         """A linear map is its own Jacobian. For any other smooth map, the Jacobian is the linear
         map that imitates it best near one point, and it changes from point to point.""",
     )
-    d.define(J_G, diff(G(u), u, F(x)), "Now feed the output of $F$ into a second map.")
+    d.define(J_G, diff(G(u), u, at=F(x)), "Now feed the output of $F$ into a second map.")
     with d.suppose(between(i, 1, p), between(j, 1, m)):
         d.step(
             diff(G(F(x)), x)[i, j] == Sum(J_G[i, k] * J_F[k, j], (k, 1, n)),
@@ -70,7 +70,7 @@ with d.suppose(between(i, 1, n), between(j, 1, n)):
     second = d.result(
         "entries",
         d.step(
-            diff(diff(moved, s, 0), t, 0) == H[i, j],
+            diff(diff(moved, s, at=0), t, at=0) == H[i, j],
             "The slope along $e_i$ is entry $i$ of the gradient. Differentiate it along $e_j$.",
         ),
         "The Hessian holds the second derivatives",

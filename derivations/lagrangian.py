@@ -118,7 +118,7 @@ with d.section("The generalised Lagrangian"):
 
     d.section("The conditions at a solution")
     lam_star, alpha_star = d.vector(r"\lambda^*", p), d.vector(r"\alpha^*", q)
-    G, H = diff(g(x), x, x_star), diff(h(x), x, x_star)
+    G, H = diff(g(x), x, at=x_star), diff(h(x), x, at=x_star)
     d.assume(
         [G.is_("full row rank"), G * v == 0, h(x_star) + H * v < 0],
         """A constraint qualification. To first order, no equality repeats the others, and some
@@ -140,7 +140,7 @@ with d.section("The generalised Lagrangian"):
     d.example(lam_star, ones(p))
     d.example(alpha_star, zeros(q))
     d.step(
-        grad(L(x, lam_star, alpha_star), x, x_star) == 0,
+        grad(L(x, lam_star, alpha_star), x, at=x_star) == 0,
         "The first says that $L$ is level in $x$.",
         kkt,
     )
@@ -160,7 +160,7 @@ with d.section("The generalised Lagrangian"):
     balance = d.result(
         "balance",
         d.step(
-            grad(f(x), x, x_star) == -G.T * lam_star - H.T * alpha_star,
+            grad(f(x), x, at=x_star) == -G.T * lam_star - H.T * alpha_star,
             "Only the others push back.",
             kkt,
         ),
@@ -222,7 +222,7 @@ with d.suppose(price >= 0, no_better, Omega(theta) <= Omega(theta_tilde)):
         """Every penalty sets a budget: its minimum has the lowest loss for its size or less. The
         way back, from a budget to a penalty, needs convexity.""",
     )
-slope, normal = grad(J(theta), theta, theta_star), grad(Omega(theta), theta, theta_star)
+slope, normal = grad(J(theta), theta, at=theta_star), grad(Omega(theta), theta, at=theta_star)
 move = theta - theta_star
 convex_loss = d.assume(
     for_all(theta, J(theta) >= J(theta_star) + slope.T * move),

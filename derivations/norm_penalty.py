@@ -93,10 +93,10 @@ with d.section("Turning up the penalty"):
 with d.section("The price of the penalty"):
     d.assume(alpha > 0, "The penalty is switched on.")
     d.settings({alpha: 0.5}, subject_to=[alpha <= 1e12])
-    pull = grad(Omega(w), w, w_tilde)
-    with d.suppose(grad(J_tilde(w, alpha), w, w_tilde) == 0, pull != 0):
+    pull = grad(Omega(w), w, at=w_tilde)
+    with d.suppose(grad(J_tilde(w, alpha), w, at=w_tilde) == 0, pull != 0):
         balanced = d.step(
-            grad(J(w), w, w_tilde) == -alpha * pull,
+            grad(J(w), w, at=w_tilde) == -alpha * pull,
             "Where the total is lowest, the slopes of the loss and the penalty cancel.",
         )
         d.step(

@@ -95,7 +95,7 @@ with d.suppose():
     origin = d.assume(path[0] == 0, "Start at the origin.")
     d.define(J(w), half * norm(X * w - y) ** 2, "The loss is half the squared error.")
     update = d.assume(
-        for_all(t, path[t + 1] == path[t] - eps * grad(J(w), w, path[t]), between(t, 0)),
+        for_all(t, path[t + 1] == path[t] - eps * grad(J(w), w, at=path[t]), between(t, 0)),
         "Each step goes against its gradient.",
     )
     before, after = y - X * path[t], y - X * path[t + 1]

@@ -48,7 +48,7 @@ with d.section("The loss near its minimum"):
     d.assume(for_all(w, J(w) >= J(w_star)), "The loss is smooth, and lowest at $w^*$.")
     distance = (w - w_star).T * (w - w_star)
     d.example(J(w), distance + distance**2)
-    d.define(H, hessian(J(w), w, w_star), "Take its curvature there.")
+    d.define(H, hessian(J(w), w, at=w_star), "Take its curvature there.")
     level = d.cite("first-order condition", J(w), w, w_star, reason="Any slope would lead lower.")
     d.cite("second-order condition", J(w), w, w_star, reason="So would any downward curvature.")
     expansion = d.use(

@@ -53,9 +53,9 @@ d.define(chi(h), phi(a + h), "Measure the distance $h$ from a point $a$.")
 theorem = d.cite(
     "Taylor's theorem", chi(h), h, 3, reason="We stop at the cube, but any degree will do."
 )
-first = diff(phi(u), u, a)
-second = hessian(phi(u), u, a)
-third = diff(hessian(phi(u), u), u, a)
+first = diff(phi(u), u, at=a)
+second = hessian(phi(u), u, at=a)
+third = diff(hessian(phi(u), u), u, at=a)
 series = d.result(
     "series",
     d.step(
@@ -85,13 +85,13 @@ d.pitfall(
 )
 
 d.section("Many variables")
-d.define(g, grad(f(x), x, x0), "The gradient holds the slopes.")
-d.define(H, hessian(f(x), x, x0), "The Hessian holds the curvatures.")
+d.define(g, grad(f(x), x, at=x0), "The gradient holds the slopes.")
+d.define(H, hessian(f(x), x, at=x0), "The Hessian holds the curvatures.")
 along = psi(eps)
 line = d.define(along, f(x0 + eps * v), "Along a straight line, $f$ has only one variable.")
 theorem = d.cite("Taylor's theorem", along, eps, 2, reason="So the theorem applies.")
-slope = d.step(diff(along, eps, 0) == v.T * g, "The chain rule gives the slope along the line.")
-bend = d.step(hessian(along, eps, 0) == v.T * H * v, "A second use of it gives the curvature.")
+slope = d.step(diff(along, eps, at=0) == v.T * g, "The chain rule gives the slope along the line.")
+bend = d.step(hessian(along, eps, at=0) == v.T * H * v, "A second use of it gives the curvature.")
 expansion = d.result(
     "expansion",
     d.step(

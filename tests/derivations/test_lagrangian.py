@@ -19,7 +19,7 @@ ROUND = Bowl(np.eye(2), np.ones(2), np.array([3.0, 4.0]))
 def test_the_price_of_the_unit_circle():
     d = Derivation()
     theta, best = (d.vector(name, d.scalar("n")) for name in ("theta", r"\theta^*"))
-    slope, normal = (grad(d.function(name)(theta), theta, best) for name in ("J", "Omega"))
+    slope, normal = (grad(d.function(name)(theta), theta, at=best) for name in ("J", "Omega"))
     # The nearest point to (3, 4) is a fifth of it, which a decay of 4 gives.
     known = {slope: [-2.4, -3.2], normal: [0.6, 0.8], "n": 2}
     assert draft.result("multiplier").evaluate(known) == pytest.approx(4)

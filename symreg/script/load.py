@@ -1,5 +1,6 @@
 """Running a script, built in or the user's own, to get its derivation."""
 
+import runpy
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
@@ -13,9 +14,10 @@ from symreg.errors import InputError, refuse_unknown
 from symreg.inputs import Place
 from symreg.parallel import spread
 from symreg.script.derivation import Derivation
-from symreg.script.places import located
+from symreg.script.places import running
 from symreg.script.record import Record
 from symreg.script.settings import settle
+from symreg.script.text import prose
 
 Settings = Mapping[str, Any] | None
 # The scripts that one call has met so far. None stands for one that is still running.
@@ -68,16 +70,9 @@ def load(source: str | Path | Derivation, beside: Path = Path()) -> Derivation:
 
 
 def _execute(path: Path) -> Derivation:
-    namespace: dict[str, Any] = {"__name__": path.stem, "__file__": str(path)}
-    # A script can import the solver beside it, as it could under `python script.py`.
-    sys.path.append(str(path.parent))
-    try:
-        with located(Place(str(path), 1), users_code=True):
-            exec(compile(path.read_bytes(), str(path), "exec"), namespace)
-            header = read_header(path)
-            headed = Derivation(header.title, header.introduction).draft
-    finally:
-        sys.path.remove(str(path.parent))
+    with running(Place(str(path), 1)):
+        namespace, header = runpy.run_path(str(path)), read_header(path)
+        title, introduction = prose(header.title), prose(header.introduction)
     found = {id(value): value for value in namespace.values() if isinstance(value, Derivation)}
     if len(found) != 1:
         raise InputError(f"{path}: a script makes one Derivation(), and this makes {len(found)}")
@@ -85,6 +80,6 @@ def _execute(path: Path) -> Derivation:
     draft = derivation.draft
     if not draft.lines:
         raise InputError(f"{path}: the derivation has no steps")
-    draft.name, draft.title = header.name, draft.title or headed.title
-    draft.introduction = draft.introduction or headed.introduction
+    draft.name, draft.title = header.name, draft.title or title
+    draft.introduction = draft.introduction or introduction
     return derivation

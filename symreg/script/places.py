@@ -26,6 +26,17 @@ def caller() -> Place:
 
 
 @contextmanager
+def running(place: Place) -> Iterator[None]:
+    """Run a script's own code. It can import a module beside it, as under `python script.py`."""
+    sys.path.append(folder := str(Path(place.file).parent))
+    try:
+        with located(place, users_code=True):
+            yield
+    finally:
+        sys.path.remove(folder)
+
+
+@contextmanager
 def located(place: Place, *, users_code: bool = False) -> Iterator[None]:
     """Turn a failure into an InputError at the innermost line of the script, or else at `place`."""
     try:

@@ -14,8 +14,10 @@ from matplotlib.mathtext import MathTextParser
 
 from symreg.inputs import Place
 from symreg.render.prose import typeset
+from symreg.script.expression import several
 from symreg.script.figure import Contours, Landmark, Line, Mark, Panel, Points, Rule
 from symreg.script.places import located
+from symreg.script.text import prose
 from symreg.show import plain, plain_prose
 
 # After Okabe and Ito: distinct under colour blindness.
@@ -58,7 +60,7 @@ def drawn(job: tuple[Panel, str, bool, Place]) -> bytes:
         figure = Figure(figsize=size)
         axes = figure.add_axes((0, 0, 1, 1))
         _frame(axes, panel)
-        for mark in panel.marks:
+        for mark in several(panel.marks):
             _draw(axes, mark)
         _legend(axes, size)
         image = io.BytesIO()
@@ -127,8 +129,8 @@ def _legend(axes: Axes, size: tuple[float, float]) -> None:
         )
 
 
-def _label(prose: str) -> str:
-    return typeset(prose, lambda words: words.replace("$", r"\$"), _mathtext)
+def _label(text: str) -> str:
+    return typeset(prose(text), lambda words: words.replace("$", r"\$"), _mathtext)
 
 
 @cache

@@ -111,12 +111,14 @@ class _Page:
         self.lines.append(paint(plain_prose(title), "bold"))
 
     def add(self, prose: str, label: str = "", label_style: str = "", style: str = "") -> None:
-        text = " ".join(INLINE_MATHS.sub(self._unbroken, prose).split())
-        for line in textwrap.wrap(text, self.room or len(text) + 1, break_long_words=False):
-            padding = " " * max(self.margin - len(label), 1)
-            line = line.replace(GLUE, " ")
-            self.lines.append(paint(label, label_style) + padding + paint(line, style))
-            label = ""
+        inline = re.sub(r"\$\$\s*(.+?)\s*\$\$", r"$\1$", prose, flags=re.DOTALL)
+        for item in re.split(r"\n(?=- )", INLINE_MATHS.sub(self._unbroken, inline)):
+            text = " ".join(item.split())
+            for line in textwrap.wrap(text, self.room or len(text) + 1, break_long_words=False):
+                padding = " " * max(self.margin - len(label), 1)
+                line = line.replace(GLUE, " ")
+                self.lines.append(paint(label, label_style) + padding + paint(line, style))
+                label = ""
 
     def _unbroken(self, maths: re.Match[str]) -> str:
         """A formula that takes at most half a line stays on one."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
@@ -14,17 +13,18 @@ from symreg.errors import InputError, ShapeError, refuse_unknown
 from symreg.prove.theorems import THEOREMS
 from symreg.script import guards, proposals
 from symreg.script.draft import Conclusion, Draft, Fact, Line, Trap, stated_by
-from symreg.script.expression import Expr, Operand, Statement, expr, statement
+from symreg.script.expression import Expr, Operand, Statement, expr, several, statement
 from symreg.script.notation import Family, Function, equal, let, shape_of
 from symreg.script.places import caller
 from symreg.script.record import Heading, Pitfall, Record, Role
 from symreg.script.run import run
 from symreg.script.settings import as_number
 from symreg.script.support import foreseen, transfer
+from symreg.script.text import prose, symbol_name
 from symreg.script.trial import CrossCheck, Drawing, Trial
 from symreg.terms import Op, Shape, Term, build
 from symreg.terms.claim import expander
-from symreg.terms.names import latex_name, name_of, names, python_name
+from symreg.terms.names import name_of, names, python_name
 from symreg.terms.walk import conjuncts, contains, subterms, symbols
 from symreg.verdict.judge import Verdict
 from symreg.verdict.status import Status
@@ -37,7 +37,7 @@ class Derivation:
     """Assumptions, steps and results, in the order in which a reader meets them."""
 
     def __init__(self, title: str = "", introduction: str = "") -> None:
-        self.draft = Draft(_text(title), _text(introduction))
+        self.draft = Draft(prose(title), prose(introduction))
         self._context: tuple[Line, ...] = ()
         self._sizes: dict[Term, None] = {}
 
@@ -63,15 +63,15 @@ class Derivation:
         return self.matrix(name, rows, 1, meaning)
 
     def matrix(self, name: str, rows: Operand, columns: Operand, meaning: str = "") -> Expr:
-        symbol = build.symbol(_name(name), *self._shape(rows, columns))
+        symbol = build.symbol(symbol_name(name), *self._shape(rows, columns))
         self._explain(symbol, meaning)
         return Expr(symbol)
 
     def function(
         self, name: str, meaning: str = "", *, rows: Operand = 1, columns: Operand = 1
     ) -> Function:
-        self._explain(build.symbol(_name(name)), meaning)
-        return Function(_name(name), self._shape(rows, columns))
+        self._explain(build.symbol(symbol_name(name)), meaning)
+        return Function(symbol_name(name), self._shape(rows, columns))
 
     def family(
         self,
@@ -83,7 +83,7 @@ class Derivation:
         index: str = "ijkl",
     ) -> Family:
         """`name` has a # for each index, as in "w^{(#)}"; the notation shows `index` for them."""
-        family = Family(_name(name), self._shape(rows, columns))
+        family = Family(symbol_name(name), self._shape(rows, columns))
         indices = tuple(Expr(build.symbol(letter)) for letter in index[: name.count("#")])
         self._explain(family[indices].term, meaning)
         return family
@@ -95,22 +95,22 @@ class Derivation:
 
     def _explain(self, symbol: Term, meaning: str) -> None:
         # Without a meaning it still holds its place, for one that `use` brings.
-        self.draft.notation[symbol] = _text(meaning) or self.draft.notation.get(symbol, "")
+        self.draft.notation[symbol] = prose(meaning) or self.draft.notation.get(symbol, "")
 
     # Prose and scope.
 
     def say(self, text: str) -> None:
-        self.draft.entries.append(_text(text))
+        self.draft.entries.append(prose(text))
 
     def section(self, title: str) -> AbstractContextManager[None]:
         """Start a section. Used in `with`, its assumptions and definitions end with the block."""
-        self.draft.entries.append(Heading(_text(title)))
+        self.draft.entries.append(Heading(prose(title)))
         return self._scope()
 
     def suppose(self, *assumptions: Operand) -> AbstractContextManager[None]:
         """Take one case: each step in the block states these assumptions as its own."""
-        case = self._line(Role.ASSUMPTION, _joined(assumptions), "", hypothesis=True, supposed=True)
-        return self._scope(case)
+        case = _joined(*assumptions)
+        return self._scope(self._line(Role.ASSUMPTION, case, "", hypothesis=True, supposed=True))
 
     @contextmanager
     def _scope(self, *lines: Line) -> Iterator[None]:
@@ -127,8 +127,10 @@ class Derivation:
         self, assumption: Operand | Sequence[Operand], reason: str = "", *, theorem: str = ""
     ) -> Fact:
         """One statement, or a list of them, that holds from here on, perhaps by a `theorem`."""
+        if isinstance(reason, Statement):
+            raise InputError("several assumptions go in a list: assume([first, second], reason)")
         role = Role.THEOREM if theorem else Role.ASSUMPTION
-        line = self._line(role, _joined(assumption), reason, hypothesis=True, source=_text(theorem))
+        line = self._line(role, _joined(assumption), reason, hypothesis=True, source=prose(theorem))
         return self._add(line)
 
     def define(self, head: Operand, body: Operand, reason: str = "") -> Fact:
@@ -243,7 +245,8 @@ class Derivation:
 
     def then(self, earlier: Fact, form: Operand, reason: str, using: Using = ()) -> Fact:
         """Go on from `earlier`: its left side also equals `form`."""
-        return self.step(equal(earlier.lhs, form), reason, [earlier, *_listed(using)])
+        lines = _listed([earlier, *several(using)])
+        return self.step(equal(earlier.lhs, form), reason, lines)
 
     def work_out(
         self, expression: Operand, reason: str, using: Using = (), *, tidy: Operand = None
@@ -258,7 +261,7 @@ class Derivation:
         """Solve an established equation that is linear in `unknown`."""
         solved = proposals.tidied(unknown, self.solution(equation, unknown), tidy)
         self._fixing(expr(unknown).term)
-        return self.step(solved, reason, [equation, *_listed(using)])
+        return self.step(solved, reason, [equation, *several(using)])
 
     def worked_out(self, expression: Operand, using: Using = ()) -> Expr:
         """What `work_out` would propose, without making a step of it."""
@@ -276,10 +279,10 @@ class Derivation:
             raise InputError("write result(key, step, title, meaning), with a step that was added")
         if fact.line not in self.draft.lines:
             raise InputError("that step belongs to another derivation: take it over with use()")
-        if _text(key) in self.draft.results:
+        if prose(key) in self.draft.results:
             raise InputError(f"there is a result {key!r} already")
-        title = _text(title) or key.replace("_", " ").capitalize()
-        self.draft.entries.append(conclusion := Conclusion(fact.line, key, title, _text(meaning)))
+        title = prose(title) or key.replace("_", " ").capitalize()
+        self.draft.entries.append(conclusion := Conclusion(fact.line, key, title, prose(meaning)))
         return conclusion
 
     def pitfall(
@@ -295,14 +298,16 @@ class Derivation:
 
         If its shapes do not fit, give it as a `lambda`, and its LaTeX as `printed`.
         """
-        title, explanation = _text(title), _text(explanation)
+        title, explanation = prose(title), prose(explanation)
         try:
             wrong = claim() if callable(claim) else claim
         except ShapeError as error:
+            if not printed:
+                raise InputError(f"{error}; give the pitfall's LaTeX as printed=") from None
             misfit = Verdict(Status.REFUTED, None, reason=str(error).partition(": ")[0])
             self.draft.entries.append(Pitfall(title, printed, explanation, misfit, caller()))
             return
-        with self.suppose(*on):
+        with self.suppose(on):
             line = self._line(Role.DEDUCTION, statement(wrong), title)
         self.draft.entries.append(Trap(line, explanation))
 
@@ -315,8 +320,7 @@ class Derivation:
         for symbol, value in defaults.items():
             key = symbol if isinstance(symbol, str) else python_name(expr(symbol).term.data)
             self.draft.defaults[key] = value if isinstance(value, float) else as_number(key, value)
-        limits = [statement(limit).term for limit in subject_to]
-        self.draft.limits += [*self._in_force(), *conjuncts(*limits)]
+        self.draft.limits += [*self._in_force(), *conjuncts(_joined(subject_to).term)]
 
     def check(self, *results: Conclusion) -> Callable[[_Function], _Function]:
         """Decorates a function that compares these results with a solver, on its `Trial`."""
@@ -333,7 +337,7 @@ class Derivation:
         """Decorates a function from a `Trial` to a `Panel` or a list of them."""
 
         def register(function: _Function) -> _Function:
-            self.draft.entries.append(Drawing(function, caller(), _text(caption), _text(alt)))
+            self.draft.entries.append(Drawing(function, caller(), prose(caption), prose(alt)))
             return function
 
         return register
@@ -347,10 +351,11 @@ class Derivation:
         if declared := [Statement(fact) for fact in claim.facts if fact not in self._in_force()]:
             self.assume(declared, "As the SymPy symbols were declared.")
         setting = self._context, _listed(using), tuple(self._sizes)
-        line = Line(role, claim.term, _text(reason), caller(), *setting, **more)
+        line = Line(role, claim.term, prose(reason), caller(), *setting, **more)
         guards.refuse_clashes(line)
         if role not in (Role.ASSUMPTION, Role.DEFINITION):
             guards.refuse_hidden_dependence(line.statement, self._in_force())
+            guards.refuse_mean_of_constants(line.statement, self._in_force())
             guards.refuse_dropped_remainder(expander(line.definitions)(line.statement))
         return line
 
@@ -361,33 +366,13 @@ class Derivation:
         return Fact(line)
 
 
-def _name(name: str) -> str:
-    _refuse_escapes(name)
-    return latex_name(name)
-
-
-def _text(text: str) -> str:
-    """Paragraphs of one line each, without the indentation of their source."""
-    if not isinstance(text, str):
-        raise InputError(f"expected text, not {text!r}: a reason comes before the steps it uses")
-    for maths in text.split("$")[1::2]:
-        _refuse_escapes(maths)
-    return "\n\n".join(" ".join(part.split()) for part in re.split(r"\n\s*\n", text.strip()))
-
-
-def _refuse_escapes(latex: str) -> None:
-    r"""Python reads the start of "\beta" or "\theta" as a control character."""
-    if found := re.search(r"[\a\b\f\v\r]|(?<!\s)\t[a-z]|\n(?:abla|eq?\b|u\b)", latex):
-        raise InputError(f'Python turned a backslash into {found[0][0]!r}: write r"..." for LaTeX')
-
-
 def _listed(using: Using) -> tuple[Fact, ...]:
-    facts = tuple(using) if isinstance(using, list | tuple) else (using,)
-    if not all(isinstance(fact, Fact) for fact in facts):
-        raise InputError("using= takes earlier lines, as assume() or step() returned them")
-    return facts
+    for fact in several(using):
+        if not isinstance(fact, Fact):
+            raise InputError(f"expected earlier lines, as assume() or step() return them: {fact}")
+    return several(using)
 
 
-def _joined(statements: Operand | Sequence[Operand]) -> Statement:
-    parts = statements if isinstance(statements, list | tuple) else [statements]
-    return Statement.joining(build.all_of, *map(statement, parts))
+def _joined(*statements: Operand | Sequence[Operand]) -> Statement:
+    parts = [statement(part) for group in statements for part in several(group)]
+    return Statement.joining(build.all_of, *parts)

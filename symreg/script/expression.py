@@ -116,6 +116,11 @@ class Expr(Written):
     def __xor__(self, other: Operand) -> Expr:
         raise InputError("write ** for a power and .T for a transpose, not ^")
 
+    def __and__(self, other: Operand) -> Expr:
+        raise InputError("put each comparison in brackets, as in (x > 0) & (y > 0)")
+
+    __rand__ = __or__ = __ror__ = __and__
+
     def __neg__(self) -> Expr:
         return Expr.of(build.neg, self)
 
@@ -239,7 +244,13 @@ def _written(operand: Operand) -> Written:
         return Written(build.number(Fraction(operand)))
     if isinstance(operand, Real) and math.isfinite(operand):
         return Written(_as_typed(float(operand)))
-    raise InputError(f"expected an expression or a number, not {type(operand).__name__}")
+    hint = ": call it, as in f(x) or A.inv()" * callable(operand)
+    raise InputError(f"expected an expression or a number, not {type(operand).__name__}{hint}")
+
+
+def several(one_or_more: Any) -> tuple[Any, ...]:
+    """Wherever a list is taken, one item may stand alone."""
+    return tuple(one_or_more) if isinstance(one_or_more, list | tuple) else (one_or_more,)
 
 
 def is_head(term: Term) -> bool:

@@ -58,6 +58,12 @@ def _remainders(term: Term) -> list[tuple[Term, Any]]:
     return [(p.args[0], build.value_of(p.args[1])) for p in subterms(term) if p.op is Op.ORDER]
 
 
+def refuse_mean_of_constants(statement: Term, in_force: Collection[Term]) -> None:
+    """With nothing random, 𝔼[xy] = 𝔼[x]𝔼[y] and Var(x) = 0 would be proved."""
+    if contains(expander(in_force)(statement), *MOMENTS) and not random_names(*in_force):
+        raise InputError('this has a mean, but nothing is random: assume(x.is_("random")) first')
+
+
 def refuse_hidden_dependence(statement: Term, in_force: Mapping[Term, Line]) -> None:
     """Only a definition lets a binder, a remainder or a mean see what a symbol depends on."""
     expand = expander(in_force)

@@ -41,7 +41,7 @@ class Family:
     def __getitem__(self, index: Any) -> Expr:
         indices = index if isinstance(index, tuple) else (index,)
         if len(indices) != self.name.count("#"):
-            raise InputError(f"{self.name} takes one index for each #")
+            raise InputError(f"{self.name} takes one index for each # in its name, as in x_#")
         return Expr.of(lambda *terms: build.member(self.name, terms, self.shape), *indices)
 
 
@@ -122,10 +122,11 @@ def _symbol(variable: Operand) -> Expr:
     return expr(variable)
 
 
-def _ranged(make: Callable[..., Term], body: Operand, over: Sequence[Operand]) -> Expr:
-    """`Sum(x[i], (i, 1, n))`"""
-    variable, first, last = over
-    return Expr.of(make, _symbol(variable), body, first, last)
+def _ranged(make: Callable[..., Term], body: Operand, *over: Sequence[Operand]) -> Expr:
+    match over:
+        case [(variable, first, last)]:
+            return Expr.of(make, _symbol(variable), body, first, last)
+    raise InputError("give one range, with its variable and both ends, as in Sum(x[i], (i, 1, n))")
 
 
 Sum, Product, Integral = (partial(_ranged, f) for f in (build.total, build.product, build.integral))
@@ -138,16 +139,19 @@ def Limit(body: Operand, variable: Operand, point: Operand, side: str = "") -> E
     return Expr.of(partial(build.limit, side=side), _symbol(variable), body, point)
 
 
-def diff(body: Operand, variable: Operand, at: Operand = None) -> Expr:
-    """A derivative, a gradient (of its variable's shape) or a Jacobian."""
+def diff(body: Operand, variable: Operand, *, at: Operand = None) -> Expr:
+    """A derivative, a gradient (of its variable's shape) or a Jacobian.
+
+    `at` must be named, since SymPy's diff(f, x, 2) is a second derivative.
+    """
     return Expr.of(build.derivative, _symbol(variable), body, variable if at is None else at)
 
 
 grad = diff
 
 
-def hessian(body: Operand, variable: Operand, at: Operand = None) -> Expr:
-    return diff(diff(body, variable), variable, at)
+def hessian(body: Operand, variable: Operand, *, at: Operand = None) -> Expr:
+    return diff(diff(body, variable), variable, at=at)
 
 
 def _extremum(op: Op, body: Operand, variable: Operand, where: Operand = _ALWAYS) -> Expr:

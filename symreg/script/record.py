@@ -1,7 +1,8 @@
 """What running a derivation yields: plain, frozen, picklable data.
 
 Every `str` meant for a reader (titles, prose, reasons, captions, labels) is text in which
-`$...$` is inline LaTeX and a blank line starts a new paragraph. Nothing else in it is markup.
+`$...$` and `$$...$$` are LaTeX, a blank line starts a new paragraph and "- " a list item. Nothing
+else in it is markup.
 """
 
 from collections.abc import Iterable, Mapping

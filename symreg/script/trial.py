@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 from symreg.errors import InputError, refuse_unknown
 from symreg.inputs import Place
+from symreg.script.expression import Written, several
 from symreg.script.figure import Figure, Panel
-from symreg.script.places import caller, located
+from symreg.script.places import caller, running
 from symreg.script.record import Check
+from symreg.script.text import prose
 
 # Room for the constants that bounds on rounding error leave out.
 _ROUNDING = 100 * sys.float_info.epsilon
@@ -58,6 +60,8 @@ class Trial:
         import numpy as np
 
         ours, theirs = np.asarray(symbolic), np.asarray(numeric)
+        if any(isinstance(side, Written) for side in (symbolic, numeric)):
+            raise InputError(f"{name}: compare numbers, such as result.evaluate(...) gives")
         if theirs.size == 0 or (ours.shape != theirs.shape and ours.ndim):
             raise InputError(f"{name}: cannot compare shapes {ours.shape} and {theirs.shape}")
         with np.errstate(all="ignore"):
@@ -70,7 +74,7 @@ class Trial:
             table[2:, broken] = [[math.inf], [0.0]]
             worst = np.nan_to_num(table[2] / table[3], nan=0.0).argmax()
         first, second, error, tolerance = table[:, worst].tolist()
-        self.checks.append(Check(name, first, second, error, tolerance, caller()))
+        self.checks.append(Check(prose(name), first, second, error, tolerance, caller()))
 
 
 class CrossCheck(NamedTuple):
@@ -96,10 +100,11 @@ class Drawing(NamedTuple):
     def run(self, seed: int, settings: Mapping[str, float]) -> Figure:
         trial = Trial(self.function.__name__, seed, settings)
         with _computing(self.place):
-            drawn = self.function(trial)
-            panels = tuple(drawn) if isinstance(drawn, list | tuple) else (drawn,)
+            panels = several(self.function(trial))
             if not panels or not all(isinstance(panel, Panel) for panel in panels):
                 raise InputError("a figure's function returns a Panel, or a list of them")
+            if trial.checks:
+                raise InputError("a comparison would be lost in a figure: move it to a @check")
         return Figure(self.caption, self.alt, panels, self.place)
 
 
@@ -108,5 +113,5 @@ def _computing(place: Place) -> Iterator[None]:
     """Run a script's numerical code. On small matrices, BLAS threads only wait on each other."""
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1, "blas"), located(place, users_code=True):
+    with threadpool_limits(1, "blas"), running(place):
         yield

@@ -92,6 +92,21 @@ def test_a_step_that_rests_on_a_false_premise_is_nowhere_called_proved():
     assert "not established" in page and "proved" not in page.lower()
 
 
+def test_a_script_can_have_a_list_and_a_displayed_formula():
+    d = symreg.Derivation()
+    d.say("""Two cases:
+        - the first, with $a
+        - b$ in it
+        - the second
+
+        So $$ c
+        - 1 $$ is left.""")
+    record = d.run()
+    page, lines = record._repr_html_(), [line.strip() for line in str(record).splitlines()]
+    assert page.count("<li>") == 2 and "<li>the second</li>" in page
+    assert {"- the first, with a − b in it", "- the second", "So c − 1 is left."} <= set(lines)
+
+
 def test_symbols_are_renamed_everywhere(course, tmp_path):
     source = written(course / "course.toml", tmp_path, format="md").read_text(encoding="utf-8")
     assert "alpha" not in source and r"The weight against $`\lambda`$" in source
@@ -131,7 +146,10 @@ def test_a_broken_template_is_named_with_its_line(course, tmp_path, template):
         written(course / "wrong.py", tmp_path, format="md", templates=tmp_path)
 
 
-@pytest.mark.parametrize("mark", ["Line([1, 2], [1])", "Points([1], [1], colour='red')", "[1, 2]"])
+@pytest.mark.parametrize(
+    "mark",
+    ["Line([1, 2], [1])", "Points([1], [1], colour='red')", "[1, 2]", r"Rule(1, label='$\beta$')"],
+)
 def test_a_figure_that_cannot_be_drawn_is_named_with_its_line(tmp_path, mark):
     (tmp_path / "mine.py").write_text(
         "from symreg.script import *\nd = Derivation(); d.step(d.scalar('x') ** 2 >= 0, '')\n"

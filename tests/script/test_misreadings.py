@@ -18,6 +18,7 @@ from symreg.script import (
     equal,
     exp,
     for_all,
+    hessian,
     identity,
     independent,
     let,
@@ -70,13 +71,32 @@ def test_a_theorem_and_a_pitfall_see_no_more_of_an_assumed_equation_than_a_step(
 
 
 def test_a_name_can_become_random_through_a_definition(d):
-    x, y = d.scalars("x y")
+    x, y, z = d.scalars("x y z")
+    d.assume(z.is_("random"))
     fixed = d.step(Var(x) == 0, "")
     d.define(y, 2 * x)
     d.assume(y.is_("random"))
     d.step(Var(y) == 0, "", fixed)
     with pytest.raises(InputError, match="took x as not random"):
         d.run()
+
+
+def test_a_mean_is_refused_while_nothing_is_random(d):
+    x, y, mean = d.scalars("x y mu")
+    with d.suppose(x.is_("random"), y.is_("random")):
+        d.step(E(x * y) == E(x) * E(y), "")
+    assert last(d)[0] == "refuted"
+    d.define(mean, E(x))
+    for claim in (E(x * y) == E(x) * E(y), Var(x) == 0, mean == x):
+        with pytest.raises(InputError, match="nothing is random"):
+            d.step(claim, "")
+
+
+@pytest.mark.parametrize("derivative", [diff, hessian])
+def test_a_third_argument_as_in_sympy_is_not_taken_for_a_point(d, derivative):
+    x = d.scalar("x")
+    with pytest.raises(TypeError, match="2 positional arguments"):
+        derivative(x**3, x, 2)
 
 
 def test_all_values_do_not_include_random_ones(d):

@@ -26,6 +26,7 @@ DOUBLING = """
         trial.value("drawn", trial.rng.random())
         trial.compare("sum", twice.evaluate(x=trial["x"]), trial["x"] + trial["x"])
 """
+CHECKING = "d.step(x == x, '')\n@d.check()\ndef f(trial):\n  "
 
 
 def test_the_catalogue_is_in_lecture_order():
@@ -80,6 +81,8 @@ def test_the_header_is_read_as_editors_save_it(script):
         ("d.step(x == x, '')\n@d.check()\ndef f(trial):\n  1 / 0", "mine.py:6: ZeroDivisionError"),
         ("d.step(x == x, '')\n@d.check()\ndef f(trial):\n  pass", "mine.py:4: .* compares nothing"),
         ("d.step(x == x, '')\n@d.check\ndef f(trial):\n  pass", r"mine.py:4: write @check\("),
+        (CHECKING + "trial.compare(1.0, 1.0, 1e-3)", "mine.py:6: expected text"),
+        (CHECKING + "trial.compare('', x, 1.0)", "mine.py:6: .*compare numbers"),
         ("e = Derivation()", "this makes 2"),
         ("", "has no steps"),
     ],
@@ -98,6 +101,38 @@ def test_a_script_can_use_a_script_and_a_module_beside_it(script, tmp_path):
         ("proved", "base"),
         ("proved", ""),
     ]
+
+
+def test_a_cross_check_can_import_the_module_beside_its_script(script, tmp_path):
+    (tmp_path / "solver_beside.py").write_text("ANSWER = 2")
+    body = "from solver_beside import ANSWER; trial.compare('', 2, ANSWER)"
+    assert derive(script(CHECKING + body)).ok and str(tmp_path) not in sys.path
+
+
+def test_a_script_can_define_a_dataclass(script):
+    body = "import dataclasses\n@dataclasses.dataclass\nclass Fit:\n  slope: 'float'\n"
+    assert derive(script(body + "d.step(x == x, '')")).ok
+
+
+def test_one_item_can_stand_for_a_list_and_a_list_for_several(script):
+    body = """
+        d.settings({x: 1}, subject_to=x > 0)
+        with d.suppose([x > 0, y > 0]):
+            d.step(x * y > 0, "")
+        d.pitfall("", x == y, "", on=let(x, 1))
+    """
+    assert derive(script(body)).ok
+    with pytest.raises(InputError, match="breaks the assumption x > 0"):
+        derive(script(body), {"x": 0})
+
+
+def test_a_comparison_in_a_figure_is_not_lost(script):
+    path = script(
+        "d.step(x == x, '')\n@d.figure('', '')\ndef f(trial):\n"
+        "  trial.compare('', 1, 2)\n  return Panel('x', 'y', [])"
+    )
+    with pytest.raises(InputError, match="mine.py:4: .*move it to a @check"):
+        derive(path, figures=True)
 
 
 def test_a_wrong_step_is_reported_with_its_place_and_a_fix(script):

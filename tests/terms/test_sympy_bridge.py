@@ -7,6 +7,7 @@ import sympy as sp
 from symreg.errors import InputError, ShapeError
 from symreg.script.evaluate import evaluate
 from symreg.show import text
+from symreg.terms import build
 from symreg.terms.sympy_bridge import claim_from_sympy, from_sympy, to_sympy
 from symreg.verdict.judge import judge
 
@@ -53,6 +54,12 @@ def test_both_ways_keep_the_value(expression):
     np.testing.assert_allclose(at_the_point(to_sympy(term)), at_the_point(expression))
 
 
+def test_an_empty_range_stays_empty_in_sympy():
+    index, first, last = build.symbol("i"), build.number(5), build.number(2)
+    assert to_sympy(build.total(index, index, first, last)).doit() == 0
+    assert to_sympy(build.product(index, index, first, last)).doit() == 1
+
+
 def test_a_sum_of_matrices_is_a_matrix():
     total = to_sympy(from_sympy(sp.Sum(i * A, (i, 1, 3)))[0])
     np.testing.assert_allclose(at_the_point((total * u).as_explicit()), at_the_point(6 * A * u))
@@ -73,6 +80,7 @@ def test_assumptions_become_facts(assumptions, facts):
 
 
 C, D = sp.MatrixSymbol("C", n, n), sp.MatrixSymbol("D", n, n)
+v = sp.MatrixSymbol("v", n, 1)
 c, f = sp.IndexedBase("c", positive=True), sp.Function("f")
 k = sp.Symbol("k", integer=True, positive=True)
 
@@ -85,6 +93,16 @@ k = sp.Symbol("k", integer=True, positive=True)
         ((sp.Derivative(sp.log(sp.Determinant(C)), C), C.I.T), "proved"),
         ((sp.Derivative(f(x) ** 2, x), 2 * f(x) * f(x).diff(x)), "proved"),
         ((sp.Sum(i, (i, 1, k)), k * (k + 1) / 2), "proved"),
+        # A range that runs backwards: the values are SymPy's, by Karr's convention.
+        ((sp.Sum(i, (i, 3, 1)), -2), "proved"),
+        ((sp.Sum(i, (i, 3, 1)), 0), "refuted"),
+        ((sp.Product(i, (i, 5, 2)), sp.Rational(1, 12)), "proved"),
+        ((sp.Sum(i, (i, 1, m)), m * (m + 1) / 2), "proved"),
+        ((sp.Sum(1, (i, 1, -k)), 0), "refuted"),
+        ((sp.Product(2, (i, 1, m)), 2**m), "proved"),
+        ((sp.Sum(C[i, i], (i, 0, n - 1)), sp.Trace(C)), "proved"),
+        ((sp.Derivative(C * v, v), sp.diff(C * v, v)), "proved"),
+        ((sp.Derivative(C * v, v), C), "refuted"),
         (sp.Gt(c[k] + c[1], 0, evaluate=False), "proved"),
         ((sp.Limit(sp.Abs(x) / x, x, 0, "-"), -1), "proved"),
         ((sp.exp(x), 1 + x + sp.O(x**2)), "proved"),
@@ -112,6 +130,7 @@ def test_claims(claim, status):
         ((sp.Integral(x, x), x), InputError, "both its bounds"),
         ((x, sp.Symbol("x", positive=True)), InputError, "both called x"),
         ((sp.Symbol("P", commutative=False), x), InputError, "MatrixSymbol"),
+        ((sp.Symbol("p", prime=True), x), InputError, "prime"),
         ((C, sp.MatrixSymbol("X", n, m)), ShapeError, "cannot compare"),
     ],
     ids=str,

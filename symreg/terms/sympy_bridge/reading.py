@@ -14,7 +14,7 @@ from sympy.matrices.expressions.applyfunc import ElementwiseApplyFunction
 from symreg.errors import InputError
 from symreg.terms import build
 from symreg.terms.claim import Claim
-from symreg.terms.names import latex_name
+from symreg.terms.names import latex_name, sympy_name
 from symreg.terms.sympy_bridge.tables import CONSTANTS, FUNCTIONS, RELATIONS
 from symreg.terms.term import ONE, STATEMENTS, Op, Term
 from symreg.terms.walk import size_symbols, substitute
@@ -48,7 +48,11 @@ _PLAIN: dict[Any, Callable[..., Term]] = {
     sympy.Not: build.negation,
     sympy.Implies: build.implies,
 }
-_RANGED = {sympy.Sum: build.total, sympy.Product: build.product, sympy.Integral: build.integral}
+_RANGED = {
+    sympy.Sum: (build.total, build.sub),
+    sympy.Product: (build.product, build.div),
+    sympy.Integral: (build.integral, None),
+}
 
 
 def from_sympy(expression: Any) -> tuple[Term, tuple[Term, ...]]:
@@ -215,8 +219,7 @@ class _Reader:
                 for bounds in x.limits:
                     if len(bounds) != 3:
                         raise InputError(f"an integral needs both its bounds: {x}")
-                    variable, low, high = map(read, bounds)
-                    term = _RANGED[type(x)](variable, term, low, high)
+                    term = self._over_range(x, term, *bounds)
                 return term
             case sympy.Limit(args=(body, variable, point, side)):
                 way = "" if point.is_infinite or str(side) == "+-" else str(side)
@@ -226,7 +229,10 @@ class _Reader:
                 for variable in map(read, x.variables):
                     if variable.op is not Op.SYMBOL:
                         return None
+                    # SymPy's derivative of Ax by x is Aᵀ: the transpose of the Jacobian.
+                    jacobian = variable.is_column and term.is_column
                     term = build.derivative(variable, term)
+                    term = build.transpose(term) if jacobian else term
                 return term
             case sympy.Subs():
                 pairs = zip(map(read, x.variables), map(read, x.point))
@@ -237,10 +243,23 @@ class _Reader:
                     return build.order(read(variable), int(degree))
         return None
 
+    def _over_range(self, x: Any, body: Term, index: Any, low: Any, high: Any) -> Term:
+        """SymPy follows Karr: a range that runs backwards takes away the terms between its ends."""
+        make, undo = _RANGED[type(x)]
+        forwards = make(self.read(index), body, self.read(low), self.read(high))
+        sizes = [sympy.Symbol(sympy_name(n.data)) for n in size_symbols(body)]
+        natural = {s: sympy.Dummy(positive=True, integer=True) for s in sizes}
+        endless = high is sympy.oo or low is -sympy.oo
+        if not undo or endless or (high - low + 1).xreplace(natural).is_nonnegative:
+            return forwards
+        return undo(forwards, make(self.read(index), body, self.read(high + 1), self.read(low - 1)))
+
 
 def _assumed(x: Any, term: Term) -> list[Term]:
     if x.is_real is False or x.is_commutative is False:
         raise InputError(f"{x} is not a real number; for a matrix use MatrixSymbol")
+    if x.is_prime or x.is_composite or x.is_integer is False:
+        raise InputError(f"{x} is declared prime, composite or not whole, which is not supported")
     sign = next((sign for word, sign in _SIGNS.items() if getattr(x, f"is_{word}")), None)
     if x.is_integer and sign == ">":
         facts = [build.has(term, "natural")]

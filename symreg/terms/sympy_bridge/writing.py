@@ -85,8 +85,11 @@ def to_sympy(term: Term) -> Any:
                 return sympy.BlockMatrix([list(map(_matrix, row)) for row in grid])
             return args[0] if term.is_scalar else sympy.ImmutableMatrix(grid)
         case Term(op) if op in _RANGED:
+            index, body, low, high = args
+            if op is not Op.INTEGRAL and (high - low).is_negative:
+                high = low - 1  # the only range that SymPy takes to be empty
             # SymPy does not take a sum of matrices for a matrix, so it is summed entry by entry.
-            return _entrywise(lambda x: _RANGED[op](x, (args[0], *args[2:])), args[1:2], shape)
+            return _entrywise(lambda x: _RANGED[op](x, (index, low, high)), [body], shape)
         case Term(Op.LIMIT, _, side):
             return sympy.Limit(args[1], args[0], args[2], side or "+-")
         case Term(Op.DERIVATIVE):

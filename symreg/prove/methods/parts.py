@@ -81,7 +81,8 @@ def _by_linearity(term: Term, op: Op, inside: Callable[[Term], Term]) -> Term:
 def _inside_means(world: World, gap: Term, sign: str) -> Iterator[Plan]:
     gap = _by_linearity(gap, Op.VARIANCE, _as_mean)
     inner = _by_linearity(gap, Op.EXPECTATION, lambda mean: mean.args[0])
-    if inner is not gap and not randomness.is_random(world, gap):
+    # The constant in an O(·) may depend on the outcome, and have no mean.
+    if inner is not gap and not randomness.is_random(world, gap) and not contains(gap, Op.ORDER):
         yield [(world, against_zero(inner, sign))]
 
 

@@ -73,13 +73,14 @@ class Differential:
 
     def _jumps_at_random(self, mean: Term) -> bool:
         """A step at a random place is flat almost surely, and yet its mean has a slope."""
-        parts = list(subterms(mean))
-        places = [part.args[0] for part in parts if scalars.is_call(part, "sign")]
-        places += [when for part in parts if part.op is Op.CASES for when in part.args[1::2]]
-        # So may a quotient be a step, such as x/√x².
+        parts = [part for part in subterms(mean) if self._moves(part)]
+        steps = [part.args[0] for part in parts if scalars.is_call(part, "sign")]
+        steps += [when for part in parts if part.op is Op.CASES for when in part.args[1::2]]
+        if any(self._moves(x) and randomness.is_random(self.world, x) for x in steps):
+            return True
+        # So may a quotient be a step, such as x/√x², even where the facts keep it off its pole.
         poles = (c for c in subterms(*conditions(mean)) if c.data in ("!=", "invertible"))
-        places += [c for c in poles if self._moves(c) and not self.world.holds(c)]
-        return any(self._moves(x) and randomness.is_random(self.world, x) for x in places)
+        return any(self._moves(c) and randomness.limits_outcomes(self.world, c) for c in poles)
 
     def _of(self, term: Term) -> Term:
         d = self

@@ -30,10 +30,12 @@ def can_enter(world: World, value: Term, term: Term) -> bool:
 
 
 def is_about_law(world: World, fact: Term) -> bool:
-    if contains(fact, Op.DISTRIBUTED, *MOMENTS):
-        return True
-    # What holds of any value, as 1 + exp(wX) > 0 does, says nothing of a law.
-    return is_random(world, fact) and not world.bare(fact).holds(fact)
+    return contains(fact, Op.DISTRIBUTED, *MOMENTS) or limits_outcomes(world, fact)
+
+
+def limits_outcomes(world: World, statement: Term) -> bool:
+    """What holds of any value, as 1 + exp(wX) > 0 does, rules out no outcome."""
+    return is_random(world, statement) and not world.bare(statement).holds(statement)
 
 
 @remembered

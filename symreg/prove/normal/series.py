@@ -12,13 +12,15 @@ from typing import NamedTuple
 from gmpy2 import mpq
 
 from symreg.prove.attempt import Unsupported
-from symreg.prove.normal import closed_sums, derivatives, elementary, scalars
+from symreg.prove.normal import closed_sums, derivatives, elementary, randomness, scalars
 from symreg.prove.normal.scalars import is_call
 from symreg.prove.normal.world import World
 from symreg.prove.poly import UNITY, Monomial, Poly, Rational, monomial
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import function
-from symreg.terms.walk import substitute
+from symreg.terms.chance import MOMENTS
+from symreg.terms.conditions import smooth_at
+from symreg.terms.walk import substitute, subterms
 
 
 class TooFewTerms(Exception):
@@ -184,6 +186,11 @@ class Expansion:
         raise Unsupported
 
     def _taylor(self, atom: Term) -> Series:
+        # However sure X ≠ 0 is, outcomes may come so near 0 that the mean of h/(X² + h²) stays.
+        means = (part for part in subterms(atom) if part.op in MOMENTS and self.h in part.free)
+        needs = (c for mean in means for c in smooth_at(mean, self.h, build.ZERO))
+        if any(randomness.limits_outcomes(self.world, c) for c in needs):
+            raise Unsupported
         self.world.uses("Taylor's theorem")
         parts, derivative = [], atom
         for j in range(self.length):

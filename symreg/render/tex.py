@@ -15,7 +15,7 @@ from symreg.render.blocks import Table
 from symreg.render.prose import mathml, typeset
 from symreg.show import plain_prose
 from symreg.show.source import INLINE_MATHS, TOKEN
-from symreg.show.unicode import LETTERS, LOWERED, RAISED, SIGNS
+from symreg.show.unicode import ACCENTS, LETTERS, LOWERED, RAISED, SIGNS
 
 ESCAPES = {sign: "\\" + sign for sign in "&%$#_{}"} | {sign: f"{{{sign}}}" for sign in "[]*"}
 ESCAPES |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -28,8 +28,11 @@ _TABLES = (LETTERS, *SIGNS.values())
 CHARACTERS = {shown: source for table in _TABLES for source, shown in reversed(table.items())}
 CHARACTERS |= {small: f"{{}}_{{{CHARACTERS.get(c, c)}}}" for c, small in LOWERED.items()}
 CHARACTERS |= {small: f"{{}}^{{{CHARACTERS.get(c, c)}}}" for c, small in RAISED.items()}
-CHARACTERS |= _LATIN_LOOKALIKES | {"ℝ": r"\mathbb{R}", "√": r"\surd", "′": r"{}^\prime"}
+CHARACTERS |= _LATIN_LOOKALIKES | {"√": r"\surd", "′": r"{}^\prime"}
 CHARACTERS |= {"\u2009": r"\,", "\u202f": r"\,"}
+_ALPHABETS = {"DOUBLE-STRUCK CAPITAL": r"\mathbb", "SCRIPT CAPITAL": r"\mathcal", "BOLD": r"\bm"}
+_ACCENTS = {mark: command for command, mark in reversed(ACCENTS.items())}
+_ACCENTED = re.compile(rf"([^\W_])([{''.join(_ACCENTS)}])")
 # Commands that the HTML notes understand, and LaTeX does not.
 SHORTHANDS = {r"\lt": "<", r"\gt": ">"} | {f"\\{c}": rf"\mathbb{{{c}}}" for c in "NRZ"}
 SHORTHANDS |= {rf"\arg{end}": rf"\operatorname*{{arg\,{end}}}" for end in ("min", "max")}
@@ -40,8 +43,17 @@ TIMEOUT_SECONDS = 300
 
 
 def words(text: str) -> str:
+    return _ACCENTED.sub(_accented, _escaped(text))
+
+
+def _escaped(text: str) -> str:
     escaped = unicodedata.normalize("NFC", text).translate(str.maketrans(ESCAPES))
     return escaped.replace("--", "-{}-")
+
+
+def _accented(found: re.Match[str]) -> str:
+    """A symbol such as β̂, which has no character of its own."""
+    return rf"\ensuremath{{{_ACCENTS[found[2]]}{{\text{{{found[1]}}}}}}}"
 
 
 def prose(text: str) -> str:
@@ -59,7 +71,7 @@ def _in_cell(source: str) -> str:
 
 def heading(text: str) -> str:
     """Prose that also goes into the PDF's bookmarks, where there is no maths."""
-    shown, bookmark = prose(text), words(plain_prose(text))
+    shown, bookmark = prose(text), _escaped(plain_prose(text))
     return shown if shown == bookmark else rf"\texorpdfstring{{{shown}}}{{{bookmark}}}"
 
 
@@ -93,9 +105,17 @@ def characters(body: str) -> list[tuple[str, str, str]]:
     """Each character beyond ASCII, its code point, and what to print if TeX does not know it."""
     found = []
     for character in sorted(set(re.findall(r"[^\x00-\x7f]", body))):
-        code, maths = f"{ord(character):04X}", CHARACTERS.get(character)
+        code, maths = f"{ord(character):04X}", _as_maths(character)
         found.append((character, code, rf"\ensuremath{{{maths}}}" if maths else f"[U+{code}]"))
     return found
+
+
+def _as_maths(character: str) -> str | None:
+    name, letter = unicodedata.name(character, ""), unicodedata.normalize("NFKC", character)
+    for alphabet, command in _ALPHABETS.items():
+        if alphabet in name and (letter.isascii() or letter in CHARACTERS):
+            return f"{command}{{{CHARACTERS.get(letter, letter)}}}"
+    return CHARACTERS.get(character)
 
 
 def shorthands(body: str) -> list[tuple[str, str]]:

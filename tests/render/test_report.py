@@ -206,6 +206,13 @@ def test_what_a_page_can_typeset_also_compiles(tmp_path, pdf_text):
     assert "50% of all" in pdf_text(written(outline, tmp_path, format="pdf"))
 
 
+def test_the_symbols_of_a_suggestion_are_set_in_a_pdf(tmp_path, pdf_text):
+    outline = tmp_path / "signs.toml"
+    outline.write_text("title = 'β̂'\nprose = 'Did you mean 𝟏ᵀx̄ + 𝔼[β̂] + ℒ(𝛉), in ℝ?'", "utf-8")
+    text = pdf_text(written(outline, tmp_path, format="pdf"))
+    assert "Did you mean 1" in text and "U+" not in text
+
+
 def test_reports_named_in_other_scripts_keep_their_own_figures(course, tmp_path):
     scripts = [shutil.copy(course / "shrink.py", tmp_path / f"{name}.py") for name in "αβ"]
     symreg.report(*scripts, out=tmp_path, format="md")

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 from symreg.clock import now
 from symreg.terms import SCALAR, Op, Shape, Term
+from symreg.terms.walk import rebound
 
 CO_GENERATOR = 0x20  # as in `inspect`, which is slow to import
 STEPS_PER_LOOK = 16  # at the clock, which costs more than a step
@@ -62,6 +63,10 @@ class Attempt:
     def fresh(self, shape: Shape = SCALAR) -> Term:
         """A symbol that nothing is known about. No user can type its name."""
         return Term(Op.SYMBOL, (), f"%{next(self._serial)}", shape)
+
+    def unbound(self, binder: Term) -> tuple[Term, ...]:
+        """The arguments of a binder, with a fresh symbol for its variable."""
+        return rebound(binder, self.fresh(binder.args[0].shape)).args
 
     def library(self, name: str) -> ModuleType:
         """Import a heavy library. The clock stands still, so a first claim fares like any other."""

@@ -15,7 +15,6 @@ from symreg.prove.methods.plan import Plan, kind_of
 from symreg.prove.normal import statements
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term
-from symreg.terms.walk import substitute
 
 MAX_DEPTH = 8
 HEAD_START = 100  # steps that a method is ahead of the next in the list
@@ -45,10 +44,9 @@ def _goal(world: World, goal: Term, path: Names) -> Search:
     match goal:
         case Term(Op.AND, parts):
             return (yield from _all([(world, part) for part in parts], path))
-        case Term(Op.FORALL, (variable, body, domain)):
-            new = {variable: world.attempt.fresh(variable.shape)}
-            inside = world.branch(substitute(domain, new))
-            return (yield from _goal(inside, substitute(body, new), path))
+        case Term(Op.FORALL):
+            _, body, domain = world.attempt.unbound(goal)
+            return (yield from _goal(world.branch(domain), body, path))
         case Term(Op.OR, (*others, last)) if not world.holds(goal):
             return (yield from _goal(world.branch(*map(statements.negated, others)), last, path))
     with suppress(NotANumber):

@@ -16,7 +16,6 @@ from symreg.terms.walk import (
     conjuncts,
     contains,
     size_symbols,
-    substitute,
     subterms,
     symbols,
 )
@@ -94,11 +93,9 @@ def _moves_a_law(world: World, mover: Term, fact: Term) -> bool:
 def obligations(attempt: Attempt, known: Facts, goal: Term) -> Iterator[tuple[Facts, Term]]:
     """The plain statements inside a goal, each with what may be assumed where it is defined."""
     match goal:
-        case Term(Op.FORALL, (variable, body, domain)):
-            new = {variable: attempt.fresh(variable.shape)}
-            domain = substitute(domain, new)
-            inside = [*known, *conditions(domain), domain]
-            yield from obligations(attempt, inside, substitute(body, new))
+        case Term(Op.FORALL):
+            _, body, domain = attempt.unbound(goal)
+            yield from obligations(attempt, [*known, *conditions(domain), domain], body)
         case Term(Op.OR, (first, *others)) if others:
             failed = [*conditions(first), statements.negated(first)]
             yield from obligations(attempt, [*known, *failed], build.any_of(*others))

@@ -10,7 +10,7 @@ from symreg.prove.words import Word
 from symreg.terms import ONE, SCALAR, Op, Term, build
 from symreg.terms.build import add, div, mul, neg, number
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import fresh, has_matrices, substitute, subterms, with_args
+from symreg.terms.walk import fresh, has_matrices, rebound, substitute, subterms, with_args
 
 
 class Textbook:
@@ -97,14 +97,13 @@ class Textbook:
         return with_args(term, map(self.form, term.args))
 
     def _binder(self, term: Term) -> Term:
-        variable, body, *rest = term.args
         counts = term.op in (Op.SUM, Op.PRODUCT)
         used = {symbol.data for whole in (term, *self.sources) for symbol in whole.free}
         name = next((name for name in ("ijklrs" if counts else "xtuv") if name not in used), "i")
-        new = fresh(build.symbol(name, *variable.shape), term)
+        new = fresh(build.symbol(name, *term.args[0].shape), term)
+        _, body, *rest = rebound(term, new).args
         inside = self.world.assuming(build.in_range(new, *rest)) if counts else self.world
-        shown = Textbook(inside, *self.sources).form(substitute(body, {variable: new}))
-        return with_args(term, [new, shown, *(substitute(part, {variable: new}) for part in rest)])
+        return with_args(term, [new, Textbook(inside, *self.sources).form(body), *rest])
 
     def _statement(self, term: Term) -> Term:
         written = self.form if term.op is Op.RELATION else self._statement

@@ -125,6 +125,13 @@ def substitute(term: Term, values: Mapping[Term, Term]) -> Term:
     return visit(term)
 
 
+def rebound(binder: Term, variable: Term) -> Term:
+    """The binder over another variable, which must not be free in it."""
+    end = 1 + SCOPE[binder.op]
+    scoped = [substitute(arg, {binder.args[0]: variable}) for arg in binder.args[:end]]
+    return with_args(binder, [*scoped, *binder.args[end:]])
+
+
 def match(pattern: Term, term: Term, variables: Sequence[Term]) -> dict[Term, Term] | None:
     """Values of the variables that turn the pattern into the term, up to bound names."""
     values: dict[Term, Term] = {}

@@ -16,6 +16,7 @@ from symreg.terms.walk import (
     conjuncts,
     is_polynomial,
     match,
+    rebound,
     replace,
     substitute,
     subterms,
@@ -31,7 +32,7 @@ class Problem:
     def __init__(self, world: World, extremum: Term, v: Term) -> None:
         self.world, self.v = world, v
         self.unique = extremum.op in PLACES
-        self.body, self.domain = (substitute(x, {extremum.args[0]: v}) for x in extremum.args[1:])
+        _, self.body, self.domain = rebound(extremum, v).args
         self.loss = self.body if extremum.op in (Op.MINIMUM, Op.ARGMIN) else -self.body
         needs = [[c for c in conditions(x) if v in c.free] for x in (self.domain, self.body)]
         self.allowed = [*needs[0], *conjuncts(self.domain), *needs[1]]

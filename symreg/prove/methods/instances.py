@@ -8,7 +8,16 @@ from symreg.prove.normal.world import World
 from symreg.terms import Op, Term, build
 from symreg.terms.claim import instance
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import conjuncts, contains, match, substitute, subterms, symbols, with_args
+from symreg.terms.walk import (
+    conjuncts,
+    contains,
+    match,
+    rebound,
+    substitute,
+    subterms,
+    symbols,
+    with_args,
+)
 
 
 def of_facts(world: World, goal: Term) -> Iterator[Plan]:
@@ -112,11 +121,9 @@ def _replaced(world: World, term: Term, rules: list[tuple[Term, list[Term], Term
         return with_args(term, [_replaced(world, arg, rules) for arg in term.args])
     counts = term.op in (Op.SUM, Op.PRODUCT)
     variable = world.opened(term)[0] if counts else world.attempt.fresh(term.args[0].shape)
-    end = 1 + SCOPE[term.op]
-    body, *domain = (substitute(arg, {term.args[0]: variable}) for arg in term.args[1:end])
+    _, body, *rest = rebound(term, variable).args
     changed = _replaced(world, body, rules)
-    args = variable, changed, *domain, *term.args[end:]
-    return term if changed is body else with_args(term, args)
+    return term if changed is body else with_args(term, [variable, changed, *rest])
 
 
 def entry_by_entry(world: World, goal: Term) -> Iterator[Plan]:

@@ -188,9 +188,7 @@ class Differential:
 
     def _of_integral(self, term: Term) -> Term:
         """Leibniz's rule, over a finite range and for an integrand that is smooth everywhere."""
-        old, body, low, high = term.args
-        x = self.world.attempt.fresh()
-        body = substitute(body, {old: x})
+        x, body, low, high = self.world.attempt.unbound(term)
         rough = [*conditions(body), *smoothness(body, x), *smoothness(body, self.variable)]
         if INFINITY in subterms(low, high) or not _has_rules(body, x):
             raise Unsupported

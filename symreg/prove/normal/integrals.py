@@ -38,9 +38,7 @@ def _in_order(world: World, low: Term, high: Term) -> bool:
 
 
 def _integral(world: World, term: Term) -> Poly | Term | None:
-    old, body, low, high = term.args
-    x = world.attempt.fresh()
-    body = substitute(body, {old: x})
+    x, body, low, high = world.attempt.unbound(term)
     if not term.is_scalar:
 
         def cell(i: Term, j: Term) -> Term:

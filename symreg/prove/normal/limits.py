@@ -111,15 +111,14 @@ def _finite(world: World, term: Term, depth: int) -> Term | None:
 
 
 def _term_by_term(world: World, term: Term) -> Term | None:
-    variable, body, point = term.args
-    if _counts(variable, body) or not (term.data or point is INFINITY):
+    x, body, point = world.attempt.unbound(term)
+    if _counts(x, body) or not (term.data or point is INFINITY):
         return None
-    x = world.attempt.fresh()
     sign = "<" if term.data == "-" else ">"
     side = relation(x, ">", ZERO) if point is INFINITY else relation(x, sign, point)
     near = world.assuming(side).variant(entries=True)
     parts = []
-    for powers, c in near.scalar(substitute(body, {variable: x})).split(x).items():
+    for powers, c in near.scalar(body).split(x).items():
         flat = sums.flattened(near, sums.Piece(powers))
         if powers and (not flat or any(x in end.free for end in near.ranges[flat[0][0]])):
             return None

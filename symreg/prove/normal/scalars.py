@@ -14,7 +14,7 @@ from symreg.prove.poly import UNITY, Monomial, Poly, Rational, factors, monomial
 from symreg.prove.words import Matrix
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.term import SCOPE
-from symreg.terms.walk import substitute, subterms, with_args
+from symreg.terms.walk import rebound, subterms, with_args
 
 MAX_BITS = 200_000  # of a power of a number
 MAX_FACTORED_TERMS, MAX_FACTORED_DEGREE = 40, 12
@@ -49,12 +49,8 @@ def by_arguments(world: World, term: Term) -> Poly | Matrix:
 
 def renamed(binder: Term) -> Term:
     """The binder with a standard name for its variable."""
-    variable, end = binder.args[0], 1 + SCOPE[binder.op]
-    standard = Term(Op.SYMBOL, (), f"#bound{height(binder)}", variable.shape)
-    if standard in binder.free:
-        return binder
-    scoped = [substitute(arg, {variable: standard}) for arg in binder.args[:end]]
-    return with_args(binder, [*scoped, *binder.args[end:]])
+    standard = Term(Op.SYMBOL, (), f"#bound{height(binder)}", binder.args[0].shape)
+    return binder if standard in binder.free else rebound(binder, standard)
 
 
 @lru_cache(maxsize=1024)

@@ -11,7 +11,7 @@ from symreg.prove.poly import Monomial, Poly, Rational
 from symreg.prove.words import rotations, word_of
 from symreg.terms import Op, Term, build
 from symreg.terms.build import is_indicator
-from symreg.terms.walk import free_in, substitute
+from symreg.terms.walk import free_in
 
 NEGATIVE, ZERO, POSITIVE, ANY = 1, 2, 4, 7
 ALLOWED = {"<": 1, "=": 2, "<=": 3, ">": 4, "!=": 5, ">=": 6}
@@ -187,10 +187,9 @@ def _of_many(world: World, term: Term) -> int:
 
 
 def _of_integral(world: World, atom: Term) -> int:
-    variable, body, low, high = atom.args
-    x = world.attempt.fresh()
+    x, body, low, high = world.attempt.unbound(atom)
     inside = integrals.between(world, x, low, high)
-    return _of_many(inside, substitute(body, {variable: x})) if inside else ANY
+    return _of_many(inside, body) if inside else ANY
 
 
 def _of_argument(world: World, atom: Term) -> int:

@@ -8,7 +8,7 @@ from symreg.prove.normal.world import World
 from symreg.prove.poly import Poly
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO, is_indicator, relation, transpose
-from symreg.terms.walk import fresh, substitute, with_args
+from symreg.terms.walk import fresh, with_args
 
 OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 OF_A_SCALAR: dict[str, Callable[[Term], Term]] = {
@@ -112,8 +112,8 @@ def holds(world: World, statement: Term) -> bool:
         case Term(Op.OR, parts):
             by_z3 = world.careful and not world.known.busy("z3")
             return any(map(world.holds, parts)) or (by_z3 and arithmetic.entails(world, statement))
-        case Term(Op.FORALL, (variable, body, domain)):
-            return _holds_for_all(world, variable, body, domain)
+        case Term(Op.FORALL):
+            return _holds_for_all(world, statement)
     if (basic := simpler(statement)) is not None:
         return holds(world, basic)
     match statement:
@@ -149,15 +149,16 @@ def _is_declared(world: World, x: Term, quality: str) -> bool:
     return world.known.has(x, quality)
 
 
-def _holds_for_all(world: World, variable: Term, body: Term, domain: Term) -> bool:
+def _holds_for_all(world: World, statement: Term) -> bool:
+    variable, body, domain = statement.args
     match domain.args:
         case (_, Term(Op.RELATION, (first, _)), Term(Op.RELATION, (_, last))) if (
             variable not in first.free | last.free
             and domain is build.in_range(variable, first, last)
         ):
             return holds(world, world.opened(build.total(variable, body, first, last))[1])
-    new = {variable: world.attempt.fresh(variable.shape)}
-    return holds(world.assuming(substitute(domain, new)), substitute(body, new))
+    _, body, domain = world.attempt.unbound(statement)
+    return holds(world.assuming(domain), body)
 
 
 def is_integer(world: World, poly: Poly) -> bool:

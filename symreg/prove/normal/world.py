@@ -6,7 +6,7 @@ The rules import this module, so it reaches them late, through the package `norm
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, TypeVar, TypeVarTuple
 
 from symreg.prove import normal
 from symreg.prove.attempt import Attempt, Unsupported
@@ -20,17 +20,17 @@ from symreg.terms.walk import conjuncts, contains, free_in, size_symbols, substi
 # A rule gives a normal form, or a simpler term to go on with, or None to leave the term whole.
 # The key is the term's operation or, for a function, its name.
 Rule = Callable[["World", Term], Poly | Matrix | Term | None]
-P = ParamSpec("P")
+Args = TypeVarTuple("Args")
 T = TypeVar("T")
 
 
-def remembered(compute: Callable[Concatenate[World, P], T]) -> Callable[Concatenate[World, P], T]:
+def remembered(compute: Callable[[World, *Args], T]) -> Callable[[World, *Args], T]:
     """Keep a function's results in the world, until that learns more."""
 
-    def look_up(world: World, /, *args: P.args, **named: P.kwargs) -> T:
+    def look_up(world: World, *args: *Args) -> T:
         key = compute, args
         if key not in world._memo:
-            world._memo[key] = compute(world, *args, **named)
+            world._memo[key] = compute(world, *args)
         return world._memo[key]
 
     return look_up

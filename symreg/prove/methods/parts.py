@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from symreg.prove.methods.plan import Plan, against_zero, any_index, where_defined
+from symreg.prove.methods.plan import Plan, against_zero, any_index, of_one_term
 from symreg.prove.normal import integrals, randomness, scalars
 from symreg.prove.normal.world import World
 from symreg.terms import ONE, Op, Term, build
@@ -35,7 +35,7 @@ def _inside_sums(world: World, goal: Term) -> Iterator[Plan]:
     if all_sums and len(ranges) == 1 and "=" in goal.data:
         i, inside = any_index(world, *ranges.pop())
         terms = [substitute(s.args[1], {s.args[0]: i}) if s.args else s for s in goal.args]
-        yield [where_defined(world, with_args(goal, terms), inside)]
+        yield [of_one_term(world, with_args(goal, terms), inside)]
 
 
 def _in_the_same_order(world: World, goal: Term) -> list[Term] | None:

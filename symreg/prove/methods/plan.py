@@ -81,6 +81,6 @@ def any_entry(world: World, matrix: Term) -> tuple[Term, list[Term]]:
     return build.entry(matrix, i, j) if ranges else matrix, ranges
 
 
-def where_defined(world: World, term_of_sum: Term, inside: Term) -> tuple[World, Term]:
+def of_one_term(world: World, term_of_sum: Term, inside: Term) -> tuple[World, Term]:
     """A statement about one term of a sum, which is defined only if each of its terms is."""
     return world.branch(inside, *conditions(term_of_sum)), term_of_sum

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, permutations, product
 from math import factorial, prod
 
-from symreg.prove.methods.plan import Plan, against_zero, any_index, normal_gap, where_defined
+from symreg.prove.methods.plan import Plan, against_zero, any_index, normal_gap, of_one_term
 from symreg.prove.normal import definite, scalars, sums
 from symreg.prove.normal.world import World
 from symreg.prove.poly import Poly
@@ -57,7 +57,7 @@ def _merged(world: World, entries: World, poly: Poly, sign: str) -> Iterator[Pla
                 names = dict(chain(*map(zip, own, ordering)))
                 weights = map(pad, new, ordering, map(len, own))
                 terms.append(build.mul(substitute(body.term, names), *weights))
-        yield [where_defined(world, against_zero(build.add(*terms), sign), inside)]
+        yield [of_one_term(world, against_zero(build.add(*terms), sign), inside)]
 
 
 def _spread_evenly(span: Range, indices: Indices, used: int) -> Term:

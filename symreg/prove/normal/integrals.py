@@ -65,10 +65,9 @@ def _integral(world: World, term: Term) -> Poly | Term | None:
         for end in (low, high):
             if end not in INFINITE:
                 world.ask(world.scalar(cut - end))
-    if not finite and not {low, high} <= {ZERO, *INFINITE}:
-        start = low if high is INFINITY else high
-        ends = [ZERO if end is start else end for end in (low, high)]
-        return build.integral(x, substitute(body, {x: x + start}), *ends)
+    if not finite and (low, high) not in ((ZERO, INFINITY), (MINUS_INFINITY, INFINITY)):
+        moved = low + x if high is INFINITY else high - x
+        return build.integral(x, substitute(body, {x: moved}), ZERO, INFINITY)
     parts, rest = [], Poly()
     for powers, c in inside.scalar(body).split(x).items():
         if value := standard_integrals.value(inside, x, powers, low, high):

@@ -180,9 +180,6 @@ class Expansion:
                 return Series({}, ())
             case Term(Op.FUNCTION, (x,), "erf" | "arctan"):
                 return self._saturated(atom.data, self._term(x))
-            case Term(Op.SUM, (_, _, first, last)) if last is not build.INFINITY:
-                if self.h not in first.free | last.free:
-                    return self._sum(*self.world.opened(atom))
         raise Unsupported
 
     def _taylor(self, atom: Term) -> Series:
@@ -218,14 +215,6 @@ class Expansion:
         speed = 1 if name == "arctan" else self.length
         error = monomial((atom, -k * speed) for atom, k in gauge)
         return self.exact(self.world.scalar(top) * self.sign(argument), error)
-
-    def _sum(self, index: Term, body: Term) -> Series:
-        series = self._term(body)
-        gauges = *series.terms, series.error or ()
-        if any(index in atom.free for gauge in gauges for atom, _ in gauge):
-            raise Unsupported
-        total = build.total(index, series.poly.term, *self.world.ranges[index])
-        return self.exact(self.world.scalar(total), series.error)
 
 
 def _sign(value: Rational) -> int:

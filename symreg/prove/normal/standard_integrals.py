@@ -29,18 +29,11 @@ def value(world: World, x: Term, powers: Monomial, low: Term, high: Term) -> Ter
         area = function("exp", b.term**2 * variance / 2) * function("sqrt", 2 * PI * variance)
         moment = laws.normal_moment([ONE] * int(s.constant), b.term * variance, variance)
         return world.by("the Gaussian integral", area * moment)
-    if (low, high) == (MINUS_INFINITY, ZERO) and whole:
-        mirrored = _from_zero(world, s, a, -b)
-        return mirrored and (-1) ** int(s.constant) * mirrored
-    if (low, high) == (ZERO, INFINITY) and world.is_(s + 1, ">"):
-        return _from_zero(world, s, a, b)
-    return None
-
-
-def _from_zero(world: World, s: Poly, a: Poly, b: Poly) -> Term | None:
-    """∫₀^∞ xˢ exp(−c xᵖ) dx for p = 1 or 2."""
+    # ∫₀^∞ xˢ exp(−c xᵖ) dx for p = 1 or 2.
     rate, p = (-a, 2) if a else (-b, 1)
-    if (a and b) or not world.is_(rate, ">"):
+    if (low, high) != (ZERO, INFINITY) or (a and b):
+        return None
+    if not (world.is_(s + 1, ">") and world.is_(rate, ">")):
         return None
     shape = ((s + 1) / p).term
     return world.by("Euler's gamma integral", function("gamma", shape) / (p * rate.term**shape))

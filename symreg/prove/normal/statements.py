@@ -1,6 +1,5 @@
 """Whether a statement follows from the facts by normal forms and signs alone."""
 
-from collections.abc import Callable
 from functools import lru_cache
 
 from symreg.prove.normal import arithmetic, definite, quantifiers, scalars
@@ -11,17 +10,7 @@ from symreg.terms.build import ZERO, is_indicator, relation, transpose
 from symreg.terms.walk import fresh, with_args
 
 OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
-OF_A_SCALAR: dict[str, Callable[[Term], Term]] = {
-    "symmetric": lambda x: build.TRUE,
-    "diagonal": lambda x: build.TRUE,
-    "skew-symmetric": lambda x: build.equal(x, ZERO),
-    "orthogonal": lambda x: build.equal(x * x, ONE),
-    "positive definite": lambda x: relation(x, ">", ZERO),
-    "positive semidefinite": lambda x: relation(x, ">=", ZERO),
-    **dict.fromkeys(
-        ["invertible", "full column rank", "full row rank"], lambda x: relation(x, "!=", ZERO)
-    ),
-}
+OF_A_SCALAR = {"positive definite": ">", "positive semidefinite": ">=", "invertible": "!="}
 
 
 def negated(statement: Term) -> Term:
@@ -84,7 +73,7 @@ def simpler(statement: Term) -> Term | None:
         case Term(Op.RELATION, (a, Term(Op.NORM, _, "inf") as b), ">" | ">=" as sign):
             return relation(b, sign.replace(">", "<"), a)
         case Term(Op.IS, (x,), quality) if x.is_scalar and quality in OF_A_SCALAR:
-            return OF_A_SCALAR[quality](x)
+            return relation(x, OF_A_SCALAR[quality], ZERO)
         case Term(Op.IS, (x,), "natural") if x.is_scalar:
             return build.all_of(build.has(x, "integer"), relation(x, ">=", ONE))
         case Term(Op.IS, (x,), quality) if equation := build.as_equation(x, quality):

@@ -7,6 +7,7 @@ from symreg.prove.normal import derivatives, quantifiers, scalars, statements
 from symreg.prove.normal.world import World
 from symreg.terms import Op, Term, build
 from symreg.terms.claim import instance
+from symreg.terms.conditions import smooth_at
 from symreg.terms.term import SCOPE
 from symreg.terms.walk import (
     conjuncts,
@@ -123,7 +124,14 @@ def _replaced(world: World, term: Term, rules: list[tuple[Term, list[Term], Term
     variable = world.opened(term)[0] if counts else world.attempt.fresh(term.args[0].shape)
     _, body, *rest = rebound(term, variable).args
     changed = _replaced(world, body, rules)
-    return term if changed is body else with_args(term, [variable, changed, *rest])
+    if changed is body:
+        return term
+    if term.op is Op.DERIVATIVE:
+        # A smooth f may equal max(x, 0) − max(−x, 0), whose slope by the rules is wrong at 0.
+        kinks = smooth_at(changed, variable, *rest)
+        if not world.holds(*(c for c in kinks if c not in smooth_at(body, variable, *rest))):
+            return term
+    return with_args(term, [variable, changed, *rest])
 
 
 def entry_by_entry(world: World, goal: Term) -> Iterator[Plan]:

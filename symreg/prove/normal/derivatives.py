@@ -202,8 +202,8 @@ def _lowered(world: World, term: Term, needs: list[Term]) -> Term:
     """A derivative carried out, before any simplifying."""
     old, _, point = term.args
     x = world.attempt.fresh(old.shape)
-    body = _with_laws_applied(world, term, x)
     own: list[Term] = []
+    body = _with_laws_applied(world, term, x, own)
 
     def along(i: Term, j: Term) -> Term:
         direction = build.unit(i, x.rows) * transpose(build.unit(j, x.columns))
@@ -229,7 +229,7 @@ def moving_laws(world: World, term: Term) -> list[Term]:
     return [fact for fact in about if randomness.is_about_law(world, fact)]
 
 
-def _with_laws_applied(world: World, term: Term, x: Term) -> Term:
+def _with_laws_applied(world: World, term: Term, x: Term, needs: list[Term]) -> Term:
     """The body of a derivative at x, with its integrals and means worked out near the point."""
     old, body, point = term.args
     about_laws = moving_laws(world, term)
@@ -250,6 +250,8 @@ def _with_laws_applied(world: World, term: Term, x: Term) -> Term:
     worked = near.canonical(body)
     if about_laws and contains(worked, Op.EXPECTATION):
         raise Unsupported
+    # The claim's conditions leave out only the kinks of the body as it was written.
+    needs += smoothness(worked, x)
     return worked
 
 

@@ -88,8 +88,10 @@ def _over(term: Term, divisor: Term) -> Term:
     if term.op is Op.NEG:
         return build.neg(_over(term.args[0], divisor))
     if term.op is Op.DIV:
-        return build.div(term.args[0], _times(divisor, term.args[1]))
-    return build.div(term, divisor) if term.is_scalar else _times(build.div(ONE, divisor), term)
+        return _in_lowest_terms(build.div(term.args[0], _times(divisor, term.args[1])))
+    if term.is_scalar:
+        return _in_lowest_terms(build.div(term, divisor))
+    return _times(build.div(ONE, divisor), term)
 
 
 def _joined(op: Op, *lists: Sequence[Term]) -> Iterator[Term]:
@@ -211,6 +213,8 @@ def _operations(place: Place) -> Iterator[Term]:
             yield Term(OTHER_OPERATORS[op], args)
         case Term(Op.ADD, (a, Term(Op.NEG, (b,))) | (a, b)):
             yield from _joined(Op.MUL, (a, b))
+        case Term(Op.DIV, (a, b)) if b.data == "log":
+            yield from _joined(Op.ADD, (a, _negated(b)))
         case Term(Op.MUL, parts):
             for k in range(1, len(parts)):
                 a, b = build.mul(*parts[:k]), build.mul(*parts[k:])
@@ -357,7 +361,8 @@ def applied(slip: Slip, place: Place) -> Iterator[Term]:
             for new in applied(slip, Place(term.args[k], term, letters, place.stock)):
                 yield _replaced(term, k, new)
     if term.op not in STATEMENTS and term is not build.INFINITY:
-        yield from (new for new in slip(place) if new is not term and new.shape == term.shape)
+        others = map(_in_lowest_terms, slip(place))
+        yield from (new for new in others if new is not term and new.shape == term.shape)
 
 
 def _is_written(term: Term, k: int) -> bool:
@@ -377,7 +382,14 @@ def _replaced(term: Term, k: int, part: Term) -> Term:
         return build.mul(*term.args[:k], *term.args[k + 1 :])
     if term.op is Op.NEG:
         return _negated(part)
-    return with_args(term, (*term.args[:k], part, *term.args[k + 1 :]))
+    return _in_lowest_terms(with_args(term, (*term.args[:k], part, *term.args[k + 1 :])))
+
+
+def _in_lowest_terms(term: Term) -> Term:
+    match term:
+        case Term(Op.DIV, (Term(Op.NUMBER, _, top), Term(Op.NUMBER, _, bottom))) if bottom:
+            return build.number(top / bottom)
+    return term
 
 
 def with_part(term: Term, old: Term, new: Term) -> Term:

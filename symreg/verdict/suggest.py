@@ -57,6 +57,8 @@ def _assumed(claim: Claim, facts: Iterable[Term], deadline: float) -> Iterator[C
 
 
 def _edited(claim: Claim, kinds: Iterable[str], deadline: float) -> Iterator[Change]:
+    if not any(side.args for side in claim.goal.args):
+        return  # x = 1 is no slip for an identity
     found = islice(likely_edits(claim, (deadline - now()) / 2, kinds, EFFORT), MAX_CANDIDATES)
     for edit in sorted(found, key=_awkwardness):
         yield replace(claim, goal=edit.whole), f"did you mean {text(edit.new)}?"

@@ -109,6 +109,11 @@ class Checker:
             heads += filter(None, [_symbol(s) for d in said if d.has_shape for s in d.subjects])
             for head in heads:
                 context.start_afresh(head)
+        for passage in passages:
+            if cues.QUANTIFYING.search(passage.lead) and not passage.is_aside:
+                for link in (link for link in passage.links if link in links):
+                    for head in heads_in(link.left):
+                        context.ledger.undefine(head)
         if cues.GENERALISING.search(sentence.prose):
             context.take_back({name for passage in passages for name in passage.names})
         for head in filter(None, map(_symbol, _RENAMING.findall(sentence.text))):

@@ -188,7 +188,9 @@ class ChainReader:
             return self._claim(link)
         elif outcome := standard.against_the_usual(link, head, passage, scope):
             return outcome
-        if link.step:
+        if link.step and link.gives_value:
+            self.record.supposed.append(link)
+        elif link.step:
             context.define(link, head)
         else:
             self.record.definition = link
@@ -225,7 +227,7 @@ class ChainReader:
             return outcome
         is_derived = link.step > 0 or passage.is_concluded or passage.is_presented
         if outcome := confirmed(attempt.plain) or attempt.with_hypotheses(is_derived):
-            return outcome
+            return replace(outcome, message="; ".join([outcome.message, *attempt.borrowed()]))
         if link.sign in ORDERS:
             suspect = Suspect(attempt, passage)
             if link.step:
@@ -236,7 +238,7 @@ class ChainReader:
         if link.step == 0 and self._defines_a_logarithm(link):
             self.record.definition = link.exponentiated
             return DEFINITION
-        if link.step == 0 and link.is_recurrence:
+        if link.step == 0 and link.is_recurrence and not link.left.head:
             return self._open(link, given("a recurrence"))
         if self._is_condition(link, attempt):
             return self._open(link, CONDITION)

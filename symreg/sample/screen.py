@@ -23,7 +23,7 @@ FAILURES = 3
 
 class Screen:
     def __init__(
-        self, claim: Claim, deadline: float = inf, thorough: bool = False, effort: int = 1
+        self, claim: Claim, deadline: float = inf, thorough: bool = False, effort: float = 1
     ) -> None:
         whole = written_out(claim)
         self._facts = whole.facts

@@ -174,3 +174,13 @@ def test_a_bias_may_be_broadcast_over_rows_of_any_length(checked, width):
     declared = rf"Let $H \in \mathbb{{R}}^{{64 \times {width}}}$, $b \in \mathbb{{R}}^{{{width}}}$."
     *_, finding = checked(f"We use column vectors. {declared} $$Z = H + b$$")
     assert finding.status == "unchecked" and "broadcast" in finding.message
+
+
+def test_a_symbol_that_is_declared_for_any_value_loses_its_definition(checked):
+    text = r"Take $x = c e_1$. If $x \in \mathbb{R}^n$, then $$\|x\|_1 = \|x\|_2.$$"
+    assert not checked(text).having("proved", "tested")
+
+
+def test_a_definition_from_another_section_is_named(checked):
+    (proved,) = checked("Put $H = X^T X$.\n\n# Later\n\n$$H^T = H$$").having("proved")
+    assert proved.message.endswith("with H as at line 1")

@@ -13,7 +13,7 @@ from symreg.documents.memory.ledger import Definition, Entry, definitions, exten
 from symreg.documents.report import Outcome, unchecked
 from symreg.documents.text import cues
 from symreg.documents.text.links import DERIVATIVE, Link, Passage
-from symreg.documents.trial.attempt import Attempt, holds_between, link_holds
+from symreg.documents.trial.attempt import Attempt, affordable, holds_between, link_holds
 from symreg.errors import InputError
 from symreg.read import Doubt, Formula, FormulaError, Misfit, Reading, Scope, names, parse, read
 from symreg.read.inference.kinds import R
@@ -70,6 +70,8 @@ def mismatch(link: Link, passage: Passage, context: Context) -> Outcome | None:
     error = _error(link.statement, scope)
     if error is None or (verb := error.verb) not in ("add", "multiply", "compare"):
         return None
+    if not reading_of(link.left, scope):  # no edit of the right side can help
+        return None
 
     def fit(right: Formula) -> Reading | None:
         return reading_of(link.between(link.left, right).statement, scope)
@@ -80,8 +82,8 @@ def mismatch(link: Link, passage: Passage, context: Context) -> Outcome | None:
         return None
     repairs = _repairs(link.right, fit)
     others = () if head else chain(regrouped(link.right), completed(link.right, link.left))
-    mending = (r for r in chain(repairs, others) if link_holds(link.between(link.left, r), scope))
-    repair = next(mending, None)
+    tried = chain(repairs, affordable(others))
+    repair = next((r for r in tried if link_holds(link.between(link.left, r), scope)), None)
     is_certain = verb == "compare" and SCALAR not in error.shapes
     if verb == "add" and not (
         head or "entrywise" in context.habits or _adds_number(link.statement)
@@ -242,7 +244,7 @@ def _learn_from_use(reading: Reading, unknown: list[str], context: Context) -> N
 def _repairs(side: Formula, fit: Callable[[Formula], Reading | None]) -> list[Formula]:
     """The side with transposes moved so that it fits, the plainest readings first."""
     fitting: dict[Formula, tuple[int, int]] = {}
-    for other in transposed(side):
+    for other in affordable(transposed(side)):
         if reading := fit(other):
             choices = reading.choices.items()
             loose = [c for c, way in choices if c.doubt is Doubt.LENIENT and way != c.options[0]]

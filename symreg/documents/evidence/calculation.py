@@ -52,7 +52,7 @@ def is_closed(suspect: Suspect) -> bool:
         return not (is_equated or unsaid.said(suspect, properties_only=True))
     # A derivative without its variable may be a value at one point.
     is_value = any(p.op is Op.DERIVATIVE and atoms(p.args[2]) - suspect.right for p in parts)
-    is_opaque = contains(suspect.goal, Op.APPLY, Op.CASES, *MOMENTS, *EXTREMA)
+    is_opaque = contains(suspect.goal, Op.CASES, *MOMENTS, *EXTREMA) or _may_be_special(suspect)
     if suspect.restated or is_value or is_opaque or not suspect.right <= suspect.left:
         return False
     if not suspect.computes and suspect.left != suspect.right:
@@ -79,6 +79,16 @@ def _is_step(suspect: Suspect) -> bool:
         return False  # what is set to 0 may be rescaled on the way
     is_result = first.left.head or DERIVATIVE.search(first.left.text) or len(suspect.left) > 1
     return bool(suspect.computes or 0 < link.step < last.step or (suspect.in_chain and is_result))
+
+
+def _may_be_special(suspect: Suspect) -> bool:
+    """Whether an undefined function may be a particular one. Its f′ would not stand in a result."""
+    parts, right = list(subterms(suspect.goal)), suspect.goal.args[1]
+    slopes = [part for part in subterms(right) if part.op is Op.DERIVATIVE]
+    general = {p.data for p in subterms(*slopes) if p.op is Op.APPLY and len(p.args) == 1}
+    if not (suspect.computes and all(part.is_scalar for part in parts)):
+        general = set()
+    return any(part.op is Op.APPLY and part.data not in general for part in parts)
 
 
 def _may_be_misread(suspect: Suspect) -> bool:

@@ -1,14 +1,18 @@
 """Rules of probability with a variable in the wrong place, as in a garbled Bayes' rule."""
 
+import re
+
 from symreg.documents.evidence.suspect import Suspect
 from symreg.documents.text import cues
 from symreg.documents.trial.attempt import holds
 from symreg.terms import Claim, Op, Term, build, unlisted
 from symreg.terms.walk import conjuncts, contains, rewrite, subterms
 
+_OVER_A_NORMALISER = re.compile(r"\\d?frac\s*\{([^()]+\([^()]+\)){2}[^()]+\([^()]+\)\W+")
+
 
 def are_mixed_up(suspect: Suspect) -> bool:
-    """Whether it fails even for independent variables, but holds if they have one law too."""
+    """Whether it fails even for independent variables, and not for want of a constant factor."""
     goal = suspect.goal
     joints = {part: found for part in subterms(goal) if (found := _variables(part))}
     is_rule = joints and suspect.link.latex.count("(") >= 3 and not contains(goal, Op.SUM)
@@ -24,7 +28,9 @@ def are_mixed_up(suspect: Suspect) -> bool:
     apart, alike = with_chances(chances), with_chances(dict.fromkeys(chances, build.symbol("p")))
     sides = [{x for part in subterms(side) for x in joints.get(part, ())} for side in goal.args]
     is_pure = apart.goal.free <= set(chances.values()) and sides[0] == sides[1]
-    return is_pure and holds(apart) is False and bool(holds(alike))
+    left, right = suspect.link.left.text, suspect.link.right.text
+    has_all_of_bayes = left.count("(") == 1 and _OVER_A_NORMALISER.fullmatch(right.strip())
+    return is_pure and holds(apart) is False and bool(has_all_of_bayes or holds(alike))
 
 
 def _variables(term: Term) -> tuple[Term, ...]:

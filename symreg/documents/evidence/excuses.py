@@ -7,7 +7,7 @@ from symreg.documents.report import Outcome, unchecked
 from symreg.documents.text import cues
 from symreg.documents.text.links import Passage
 from symreg.documents.trial.attempt import verdict_on
-from symreg.documents.trial.likeness import agree_roughly, atoms
+from symreg.documents.trial.likeness import agree_roughly, atoms, only_rearranges
 from symreg.terms import Op
 from symreg.terms.chance import random_families, random_parts
 from symreg.terms.term import EXTREMA
@@ -73,7 +73,8 @@ def in_form(suspect: Suspect) -> Outcome | None:
     if spreads and not any(random_parts(x, random) for part in spreads for x in part.args):
         return unchecked("may need to know what is random")
     has_law = any(fact.op is Op.DISTRIBUTED for fact in claim.facts)
-    if not has_law and any(mean.args[0].op is Op.CASES for mean in means):
+    has_chances = any(mean.args[0].op is Op.CASES for mean in means)
+    if has_chances and not (has_law or only_rearranges(claim)):
         return unchecked("may need to know the distribution")
     in_bits = r"\ln" in typed or re.search(r"\bbits?\b|base.2", passage.nearby)
     if in_bits and re.search(r"\\log(?!_)", typed):

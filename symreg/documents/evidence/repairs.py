@@ -32,6 +32,7 @@ _MISPRINTS = ("transpose", "order", "letter", "name", "swap")
 _ON_THE_LEFT = [kind for kind in (*SLIPS, "nesting") if kind != "missing factor"]
 _UNDER_A_GUESS = (*NUMERIC, "transpose", "order", "power", "function", "bracket", "recurring")
 _SCALINGS = ("factor", "missing factor", "surplus")
+_IN_ONE_TERM = ("missing factor", "lost factor", "power", "number")
 _IN_A_DEFINITION = (*_SCALINGS[:2], "transpose", "sign", "order", "power", "operation", "letter")
 
 
@@ -62,7 +63,7 @@ def first(suspect: Suspect, is_variant: bool) -> Edit | None:
         on_right = [kind for kind in on_right if kind in _UNDER_A_GUESS]
     is_left_trusted = on_right is NUMERIC or suspect.is_left_sound or suspect.is_narrower
     on_left = NUMERIC if is_left_trusted else _ON_THE_LEFT
-    for edit in chain(_of_side(suspect.claim, 1, on_right), _of_side(suspect.claim, 0, on_left)):
+    for edit in chain(_of_side(suspect, 1, on_right), _of_side(suspect, 0, on_left)):
         # Of sides that differ in one place, only a wrong sign or factor elsewhere tells.
         if is_variant and (not suspect.is_numeric(edit) or differ_in_numbers(*edit.whole.args)):
             continue
@@ -72,9 +73,12 @@ def first(suspect: Suspect, is_variant: bool) -> Edit | None:
     return None
 
 
-def _of_side(claim: Claim, k: int, kinds: Iterable[str]) -> Iterator[Edit]:
-    claim_with = partial(mending.with_side, claim, k)
-    for edit in islice(mending.candidates(claim.goal.args[k], claim_with, kinds), MAX_REPAIRS):
+def _of_side(suspect: Suspect, k: int, kinds: Iterable[str]) -> Iterator[Edit]:
+    claim, claim_with = suspect.claim, partial(mending.with_side, suspect.claim, k)
+    # Between sides with different symbols, a repair turns up early or not at all.
+    effort = 1 if suspect.left == suspect.right else 1 / 3
+    edits = mending.candidates(claim.goal.args[k], claim_with, kinds, effort)
+    for edit in islice(edits, MAX_REPAIRS):
         if edit.whole is not claim.goal.args[1 - k]:
             yield Edit(claim_with(edit.whole).goal, claim.goal, edit.kind)
 
@@ -113,13 +117,13 @@ def _redefined(claim: Claim, definition: Term, body: Term) -> Claim:
 
 def is_plain_slip(suspect: Suspect, edit: Edit) -> bool:
     """Whether it mends a misprint, or one term, which no dropped constant accounts for."""
-    if edit.kind in (*_MISPRINTS, "function"):
+    if edit.kind in (*_MISPRINTS, "function", "operation"):
         return suspect.is_on_right(edit)
     before, after = (
         sorted(len(part.args) for part in subterms(goal) if part.op is Op.ADD)
         for goal in (suspect.claim.goal, edit.whole)
     )
-    is_factor = suspect.is_numeric(edit) or edit.kind in ("missing factor", "power", "number")
+    is_factor = suspect.is_numeric(edit) or edit.kind in _IN_ONE_TERM
     return is_factor and before == after and not _rescales(suspect, edit)
 
 

@@ -56,8 +56,10 @@ def doubt(suspect: Suspect, about: Iterable[str] = (), properties_only: bool = F
         return reason
     known = {part.data for part in subterms(suspect.goal) if part.op is Op.APPLY}
     known |= {fact.args[0].data for fact in suspect.claim.facts if fact.op is Op.DEFINE}
+    bystanders = set(map(names.letter, atoms(suspect.goal))) - set(map(names.letter, about))
     for name in sorted(suspect.attempt.reading.unspecified - known):
-        return f"may need to know what {plain(name)} stands for"
+        if not (about and names.letter(name) in bystanders):
+            return f"may need to know what {plain(name)} stands for"
     for old in suspect.attempt.unused:
         if old.names & _stems(suspect, about):
             return f"may need line {old.place.line}, which could not be used"

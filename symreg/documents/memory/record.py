@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from symreg.documents.memory.context import Context
+from symreg.documents.text import cues
 from symreg.documents.text.links import DERIVATIVE, EQUALS, Link, Passage
 from symreg.read import Head, names, parse
 
@@ -42,7 +43,8 @@ class ChainRecord:
         forms = [form for form in forms if self._has_parameters(form, head)]
         readable = (form for form in forms[:-1] if context.can_read(form.right))
         form = next(readable, forms[-1] if forms else None)
-        is_case = passage.is_one_case and not passage.is_aside and head.kind != "function"
+        is_stated = passage.starts_in_display and cues.STATING.search(passage.lead)
+        is_case = passage.is_one_case and not (passage.is_aside or is_stated or head.arguments)
         is_case |= head.symbol.is_index_letter and first.right.parsed.is_index_letter
         if self.slip:
             context.lose(head, f"its definition has the slip of line {self.slip.place.line}")

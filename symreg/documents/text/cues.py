@@ -23,10 +23,14 @@ RESUMING = re.compile(
 )
 # What follows holds in one case only.
 CASE = _any("if|when|whenever|for|case|at|provided|unless")
+# What follows is the subject of its clause, as in "the loss for this model is".
+STATING = _ending("is|are|becomes|reads|as|by|be")
 # The remark beside one row of a definition by cases.
 BRANCH = re.compile(r"(\\\w+\{)?\W*(if|when|otherwise|else)\b")
 # A symbol declared here has nothing to do with an earlier one of the same name.
 INTRODUCING = _any("let(?!['’]| us)|consider|suppose|given|for (any|all|every)")
+# A symbol declared next stands for any value, whatever it was defined to be.
+QUANTIFYING = re.compile(r"^\W*(If|For)\s*$")
 
 # What follows is named or chosen, not derived.
 DEFINING = _any(

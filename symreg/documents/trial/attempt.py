@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 
 from symreg.documents.memory.context import Context, reading_of
-from symreg.documents.memory.ledger import extended
+from symreg.documents.memory.ledger import definitions, extended
 from symreg.documents.report import Outcome, given, unchecked
 from symreg.documents.text.links import EQUALS, Link
 from symreg.documents.trial.likeness import unmatched
 from symreg.errors import InputError
 from symreg.read import Doubt, Formula, Reading, Scope, names, parse, read, readings
 from symreg.read.retyping import transposed_once
+from symreg.read.syntax import walk
 from symreg.read.vocabulary.spellings import IDENTITIES
 from symreg.show import plain, plain_prose, text
 from symreg.terms import Claim, Op, Term
@@ -33,6 +34,7 @@ MAX_EQUATIONS = 2  # that have to be solved, for one link
 _LOOSE = (Doubt.GROUPING, Doubt.SHAPE)
 _NOISE = re.compile(r"epsilon|^(\\mathbf\{)?e\b")
 MAX_BUILT = 6  # definitions that use its symbols
+MAX_RETYPED = 1000  # nodes, in all the sides that one search reads
 FEWEST_POINTS = 8  # at which an unproved link must hold to count as tested
 
 
@@ -119,6 +121,15 @@ def holds_between(link: Link, left: Formula, right: Formula, context: Context) -
     return bool(link_holds(other, context.scope(other.statement)))
 
 
+def affordable(sides: Iterable[Formula]) -> Iterator[Formula]:
+    """As many retyped sides as there is time to read. Reading a misfit tries dozens of shapes."""
+    spent = 0
+    for side in sides:
+        if (spent := spent + len(list(walk(side.parsed)))) > MAX_RETYPED:
+            return
+        yield side
+
+
 def hidden_dependence(claim: Claim) -> Term | None:
     """Something differentiated by a variable on which it has not been said to depend."""
     for part in subterms(claim.expanded.goal):
@@ -146,6 +157,12 @@ class Attempt:
         self.unused: list[Link] = []  # hypotheses that may bear on it, and were not tried
         self._others: Iterator[Reading] | None = None
 
+    def borrowed(self) -> Iterator[str]:
+        """The definitions from earlier sections, which its author may no longer have in mind."""
+        for old in definitions(self.entries):
+            if old.section != self.context.section:
+                yield f"with {plain(old.link.left.text)} as at line {old.link.place.line}"
+
     def dependent(self) -> Term | None:
         """Something under a derivative whose dependence on the variable is not known."""
         hints = self.context.hints.items()
@@ -169,12 +186,12 @@ class Attempt:
     def with_a_transpose(self) -> Formula | None:
         """A side with one transpose changed, with which it holds without shrinking any symbol."""
         link = self.link
-        rights = ((new, link.between(link.left, new)) for new in transposed_once(link.right))
-        lefts = ((new, link.between(new, link.right)) for new in transposed_once(link.left))
-        for side, other in chain(rights, lefts) if self.reading.shrunk else ():
-            reading = reading_of(other.statement, self.scope)
-            if reading and not reading.shrunk and holds(general(reading)):
-                return side
+        for old in (link.right, link.left) if self.reading.shrunk else ():
+            for new in affordable(transposed_once(old)):
+                sides = (link.left, new) if old is link.right else (new, link.right)
+                reading = reading_of(link.between(*sides).statement, self.scope)
+                if reading and not reading.shrunk and holds(general(reading)):
+                    return new
         return None
 
     def with_hypotheses(self, equations_too: bool = True) -> Outcome | None:

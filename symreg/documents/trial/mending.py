@@ -24,13 +24,16 @@ _PRODUCTS = (Op.NEG, Op.MUL, Op.DIV, Op.POW)
 ClaimWith = Callable[[Term], Claim]  # the claim that is built on a part, or on an edit of it
 
 
-def candidates(part: Term, claim_with: ClaimWith, kinds: Iterable[str]) -> Iterator[Edit]:
+def candidates(
+    part: Term, claim_with: ClaimWith, kinds: Iterable[str], effort: float = 1
+) -> Iterator[Edit]:
     """The edits of a part after which its claim passes a first look, the likeliest first."""
     claim = claim_with(part)
-    screen = Screen(claim, deadline := now() + SECONDS, thorough=True)
+    screen = Screen(claim, deadline := now() + SECONDS, thorough=True, effort=effort)
     letters = letters_in(claim.goal)[: suggest.MAX_LETTERS]
-    for edit in islice(single_edits(part, letters, kinds, [claim.goal, *claim.facts]), MAX_EDITS):
-        if screen.is_spent or now() > deadline:
+    edits = single_edits(part, letters, kinds, [claim.goal, *claim.facts])
+    for edit in islice(edits, int(effort * MAX_EDITS)):
+        if screen.holds is None or screen.is_spent or now() > deadline:
             return
         with suppress(InputError):
             claim = claim_with(edit.whole)

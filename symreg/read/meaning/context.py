@@ -60,8 +60,6 @@ class Findings:
     counts: dict[Term, None] = field(default_factory=dict)  # symbols used as whole numbers
     # For each free index: the sizes it runs up to, or its family's key and its step there.
     reaches: dict[Term, list[Term | tuple[str, int]]] = field(default_factory=dict)
-    extents: dict[Hashable, Term] = field(default_factory=dict)  # the last value in a family
-    picked: list[tuple[Term, Hashable]] = field(default_factory=list)  # free indices into one
     # A family and the position of an index, with the first and last value of which it was said.
     spans: dict[tuple[str, int, Term, Term], None] = field(default_factory=dict)
     laws: set[str] = field(default_factory=set)  # the letters of a law that is not known

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from symreg.read import names
 from symreg.read.inference.usage import TRAINING_DATA
 from symreg.read.meaning.context import Context
-from symreg.read.meaning.members import counted, within_spans
+from symreg.read.meaning.members import free_symbols, index_bounds
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.chance import MOMENTS, made_random
 from symreg.terms.term import PIECES
-from symreg.terms.walk import carrier, free_in, size_symbols, subterms
+from symreg.terms.walk import carrier, size_symbols, subterms
 
 _RANDOM_LETTERS = (*"xyzeXYZ", r"\epsilon", r"\varepsilon", r"\xi")
 _DIAGONAL_LETTERS = (r"\Lambda", r"\Sigma", "D", "S")
@@ -17,7 +17,7 @@ _CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigm
 
 
 def facts(context: Context, goals: list[Term]) -> list[Term]:
-    finders = _whole_numbers, counted, within_spans, _randomness, _factors, _spreads, _shares
+    finders = _whole_numbers, index_bounds, _randomness, _factors, _spreads, _shares
     return [fact for find in finders for fact in find(context, goals)]
 
 
@@ -66,7 +66,7 @@ def _whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
     """An undeclared bound, index or power of a matrix is a natural number."""
     found, scope = context.found, context.scope
     terms = [*goals, *found.facts.values()]
-    free = frozenset[Term]().union(*map(_free, terms))
+    free = free_symbols(terms)
     declared = sorted((x for x in free if x.data in context.usage.sizes), key=repr)
     if not found.counts and not declared:
         return []
@@ -81,20 +81,7 @@ def _whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
         bounded = any(fact in terms for fact in from_zero)
         facts.append(build.has(count, "integer" if bounded else "natural"))
         context.note(f"${count.data}$ is {'an integer' if bounded else 'a natural number'}")
-    ends = free_in(found.extents.values())
-    for index, place in dict.fromkeys(found.picked):
-        last = found.extents.get(place, build.INFINITY)
-        if index in free - ends and index.data in "ijkl" and last is not build.INFINITY:
-            facts.append(build.relation(index, "<=", last))
     return facts
-
-
-def _free(fact: Term) -> frozenset[Term]:
-    """Without the index of a definition, or of a word that is said of a whole family."""
-    if fact.op is Op.DEFINE:
-        return fact.args[1].free - fact.args[0].free
-    whole = fact.op is Op.INDEPENDENT or (fact.op is Op.IS and fact.data == "random")
-    return frozenset() if whole else fact.free
 
 
 def is_given(context: Context, atom: Term) -> bool:

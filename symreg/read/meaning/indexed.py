@@ -1,7 +1,6 @@
 """What x_i stands for: part of an array, a member of a family, or only a name."""
 
 import re
-from collections.abc import Hashable
 
 from symreg.read import names
 from symreg.read.choices import Doubt
@@ -84,12 +83,12 @@ def _special(context: Context, node: Node) -> Term | None:
         stem = symbols.stands_for(context, stem) or stem
     if stem in FILLED:
         entry = stem in IDENTITIES and [i.data in _ENTRY_LETTERS for i in indices] == [True, True]
-        return _delta(context, node) if entry else filled(context, stem, indices)
+        return _delta(context, indices) if entry else filled(context, stem, indices)
     if is_known(context, stem) or stem in context.local:
         return None
     key = node.key
     if stem == r"\delta" and len(indices) == 2 and not is_known(context, key):
-        return _delta(context, node)
+        return _delta(context, indices)
     if stem not in _UNITS or len(indices) != 1 or indices[0].data in ("0", "t"):
         return None
     constrained = any(s.tree.data != ("in",) for s in scope.said_of(stem))
@@ -99,6 +98,10 @@ def _special(context: Context, node: Node) -> Term | None:
     declared = scope.shapes.get(key)
     rows = shape_of(context, key, declared)[0] if declared else context.open(node)
     return build.unit(placed(context, indices[0], rows), rows)
+
+
+def _delta(context: Context, indices: list[Node]) -> Term:
+    return build.indicator(build.equal(*index_terms(context, indices)))
 
 
 def _array(context: Context, text: str, at: Node) -> Term | None:
@@ -255,28 +258,12 @@ def _member(context: Context, node: Node) -> Term:
     indices = index_terms(context, nodes)
     for position, (index, written) in enumerate(zip(indices, nodes)):
         (_, last), (letter, step) = context.ranges.get(index, (None, None)), offset(written)
-        _note_extent(context, (key, position), index)
         fixed = last and last is not build.INFINITY and last.free.isdisjoint(context.ranges)
         if last and fixed and context.usage.unbounded:
             context.sizes.suggest(context.sizes.open((key, "members", position)), last)
         elif last is None and letter and letter not in context.local:
             context.found.reaches.setdefault(build.symbol(letter), []).append((key, step))
     return build.member(key, indices, shape)
-
-
-def _note_extent(context: Context, place: Hashable, index: Term) -> None:
-    """Where a sum runs through a family, a free index into it is one of the sum's values."""
-    if index not in context.ranges:
-        context.found.picked.append((index, place))
-    elif (last := context.ranges[index][1]).free.isdisjoint(context.ranges):
-        context.found.extents.setdefault(place, last)
-
-
-def _delta(context: Context, node: Node) -> Term:
-    indices = index_terms(context, node.indices)
-    for index in indices:
-        _note_extent(context, node, index)
-    return build.indicator(build.equal(*indices))
 
 
 def _gathered(context: Context, node: Node, shape: Shape) -> Term | None:

@@ -1,6 +1,6 @@
 """Which members of a family a formula may name, where something is said of a₁, ..., aₙ only."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 
 from symreg.read.declarations import is_whole_space
@@ -14,7 +14,7 @@ from symreg.read.vocabulary.qualities import SHAPES
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import INFINITY, ZERO
 from symreg.terms.names import name_of
-from symreg.terms.term import SCOPE
+from symreg.terms.term import EXTREMA, SCOPE
 from symreg.terms.walk import conjuncts, free_in, substitute, subterms
 
 
@@ -49,8 +49,79 @@ def _is_only_a_shape(tree: Node) -> bool:
     return is_space or tree.is_a("quality", *SHAPES)
 
 
-def within_spans(context: Context, goals: list[Term]) -> list[Term]:
-    """That the formulas, their definitions written out, name no member beyond those ends."""
+def index_bounds(context: Context, goals: list[Term]) -> list[Term]:
+    """That the formulas name only members that there are."""
+    facts, spans = [*context.found.facts.values()], context.found.spans
+    if not context.usage.uses:
+        return []
+    summed = list(_among_summed([*goals, *facts]))
+    needed = [*summed, *_within_spans(context, goals)]
+    # A j = 1, ..., 2n that the author gave must fit as a whole, and is not cut down to n.
+    ends = {last for *_, last in spans} | {bound.args[1] for bound in summed}
+    for low, high, is_strict in _orders(*facts):
+        if low.op is Op.SYMBOL and high not in ends:
+            last = build.sub(high, ONE) if is_strict else high
+            ranged = build.for_all(low, build.TRUE, build.relation(low, "<=", last))
+            needed += [_at_its_worst(ranged, x) for x in needed if low in x.args[0].free]
+    needed = [bound for bound in needed if not _counts_from_one(context, bound)]
+    return [*_among_assumed(context, goals), *needed]
+
+
+def _among_summed(terms: list[Term]) -> Iterator[Term]:
+    """Where a sum runs through a family, a free index into it is one of the sum's values."""
+    free = free_symbols(terms)
+    ends = _last_values(terms, Op.SUM, Op.PRODUCT, *EXTREMA)
+    ends = {place: last for place, last in ends.items() if last.free <= free}
+    loose = {x for x in free - free_in(ends.values()) if x.data in ("i", "j", "k", "l")}
+    for term in terms if ends else ():
+        for place, index in _places(term):
+            if index in loose & free_symbols([term]) and place in ends:
+                yield build.relation(index, "<=", ends[place])
+
+
+def _among_assumed(context: Context, goals: list[Term]) -> Iterator[Term]:
+    """The x₂ or xⱼ of a claim is among the x₁, ..., xₙ that are assumed, unless j has a range."""
+    ends = _last_values(context.found.facts.values(), Op.FORALL)
+    ends = {place: n for place, n in ends.items() if n.op is Op.SYMBOL and n.data not in "ijk"}
+    for place, index in _places(*goals) if ends else ():
+        is_number = index.op is Op.NUMBER and index.data > 1
+        is_loose = index in free_in(goals) and not _has_range(context, index.data)
+        if (is_number or is_loose) and ends.get(place, index) is not index:
+            yield build.relation(index, "<=", ends[place])
+
+
+def _last_values(terms: Iterable[Term], *ops: Op) -> dict[Hashable, Term]:
+    """For each place that binders of these kinds run through, where the first of them ends."""
+    found: dict[Hashable, Term] = {}
+    for binder in (part for part in subterms(*terms) if part.op in ops):
+        for place, index in _places(binder.args[1]):
+            if index is binder.args[0] and (last := _ends(binder)[1]) is not INFINITY:
+                found.setdefault(place, last)
+    return found
+
+
+def _places(*terms: Term) -> Iterator[tuple[Hashable, Term]]:
+    """Each index, with its family and its position there, or with its Kronecker delta."""
+    for part in subterms(*terms):
+        if part.op is Op.MEMBER:
+            yield from (((part.data, k), index) for k, index in enumerate(part.args))
+        elif build.is_indicator(part) and part.args[1].data == "=":
+            yield from ((part, index) for index in part.args[1].args)
+
+
+def free_symbols(terms: Iterable[Term]) -> frozenset[Term]:
+    """Without the index of a definition, or of a word that is said of a whole family."""
+    found = frozenset[Term]()
+    for term in terms:
+        if term.op is Op.DEFINE:
+            found |= term.args[1].free - term.args[0].free
+        elif term.op is not Op.INDEPENDENT and (term.op, term.data) != (Op.IS, "random"):
+            found |= term.free
+    return found
+
+
+def _within_spans(context: Context, goals: list[Term]) -> list[Term]:
+    """That the formulas, their definitions written out, name no member beyond its span."""
     facts, spans = context.found.facts.values(), context.found.spans
     if not spans:
         return []
@@ -70,15 +141,7 @@ def within_spans(context: Context, goals: list[Term]) -> list[Term]:
             found += [substitute(x, dict(zip(head.args, term.args))) for x in bounds(body)]
         return [bound for bound in dict.fromkeys(found) if not _is_plain(bound)]
 
-    needed = [bound for goal in goals for bound in bounds(goal)]
-    # A j = 1, ..., 2n that the author gave must fit as a whole, and is not cut down to n.
-    ends = {last for *_, last in spans}
-    for low, high, is_strict in _orders(*facts):
-        if low.op is Op.SYMBOL and high not in ends:
-            last = build.sub(high, ONE) if is_strict else high
-            ranged = build.for_all(low, build.TRUE, build.relation(low, "<=", last))
-            needed += [_at_its_worst(ranged, x) for x in needed if low in x.args[0].free]
-    return [bound for bound in needed if not _counts_from_one(context, bound)]
+    return [bound for goal in goals for bound in bounds(goal)]
 
 
 def _at_its_worst(binder: Term, bound: Term) -> Term:
@@ -129,28 +192,6 @@ def _counts_from_one(context: Context, bound: Term) -> bool:
     rises = all(x.op in (Op.SYMBOL, Op.ADD, Op.MUL, Op.NUMBER) for x in subterms(high))
     is_loose = high is not ZERO and not any(_has_range(context, x.data) for x in high.free)
     return low in (ZERO, ONE) and rises and is_loose
-
-
-def counted(context: Context, goals: list[Term]) -> Iterator[Term]:
-    """The x₂ or xⱼ of a claim is among the x₁, ..., xₙ that are assumed, unless j has a range."""
-    ends: dict[tuple[str, int], Term] = {}
-    for fact in (x for x in subterms(*context.found.facts.values()) if x.op is Op.FORALL):
-        index, body, domain = fact.args
-        for bound in conjuncts(domain):
-            if bound.data == "<=" and bound.args[0] is index and bound.args[1].op is Op.SYMBOL:
-                ends |= {place: bound.args[1] for place, i in _places(body) if i is index}
-    ends = {place: n for place, n in ends.items() if n.data not in ("i", "j", "k")}
-    for place, index in _places(*goals) if ends else ():
-        is_number = index.op is Op.NUMBER and index.data > 1
-        is_loose = index in free_in(goals) and not _has_range(context, index.data)
-        if (is_number or is_loose) and ends.get(place, index) is not index:
-            yield build.relation(index, "<=", ends[place])
-
-
-def _places(*terms: Term) -> Iterator[tuple[tuple[str, int], Term]]:
-    """Each index of a member, with the family and the position where it stands."""
-    for member in (part for part in subterms(*terms) if part.op is Op.MEMBER):
-        yield from (((member.data, k), index) for k, index in enumerate(member.args))
 
 
 def _has_range(context: Context, letter: str) -> bool:

@@ -1,12 +1,20 @@
 """The shape that a set such as ℝⁿ, or a list of entries, declares."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 from symreg.read import names
 from symreg.read.formula import Head
 from symreg.read.structure.binders import shifted
-from symreg.read.syntax import Node, joined, listed, unwrapped, walk, whole_number
+from symreg.read.syntax import (
+    Node,
+    joined,
+    listed,
+    split_at,
+    unwrapped,
+    walk,
+    whole_number,
+    wrapped,
+)
 from symreg.read.vocabulary.spellings import SPACES
 
 _TENSOR = "only vectors and matrices are understood, not tensors"
@@ -25,8 +33,8 @@ class Signature(NamedTuple):
 
     domain: Declaration | None = None
     result: Declaration | None = None
-    only_on: Node | None = None  # where they are a part of a space, such as [0, 1]
-    only_into: Node | None = None
+    sets: tuple[Node, ...] = ()  # the factors of its domain, as written
+    is_narrowed: bool = False  # whether some space is only a part of one, such as [0, 1]
 
 
 def declared_by(space: Node) -> Declaration | None:
@@ -34,8 +42,8 @@ def declared_by(space: Node) -> Declaration | None:
     core = space.core
     if core.kind != "group" and core.data not in SPACES:
         return None
-    powers = [layer.args[1] for layer in space.layers if layer.kind == "sup"]
-    sizes = tuple(size for power in powers if power.kind != "label" for size in sizes_in(power))
+    powers = [x.args[1] for x in space.layers if x.kind == "sup" and not _is_mark(x)]
+    sizes = tuple(size for power in powers for size in sizes_in(power))
     if len(sizes) > 2:
         raise space.error(_TENSOR)
     is_square = core.kind == "name" and "S" in core.data and len(sizes) == 1
@@ -47,23 +55,40 @@ def is_whole_space(space: Node) -> bool:
     return space.core.data == r"\mathbb{R}" and not marks_on(space)
 
 
+def is_narrow(space: Node) -> bool:
+    return bool(declared_by(space)) and not is_whole_space(space)
+
+
+def factors_of(product: Node) -> tuple[Node, ...]:
+    """The a and b of a × b."""
+    return tuple(joined("run", part) for part in split_at(listed(product, "run"), "×"))
+
+
+def of_one_entry(space: Node) -> Node:
+    """[0, 1] for [0, 1]², and ℝ₊ for ℝⁿ₊."""
+    return wrapped(space.core, filter(_is_mark, space.layers))
+
+
+def _is_mark(layer: Node) -> bool:
+    return layer.kind == "sub" or layer.args[-1].kind == "label"
+
+
 def marks_on(space: Node) -> list[str]:
     """The scripts on a set that are no size, such as "_+" or "^*"."""
-    layers = [x for x in space.layers if x.kind == "sub" or x.args[-1].kind == "label"]
+    layers = filter(_is_mark, space.layers)
     return ["_^"[layer.kind == "sup"] + str(layer.args[-1].data) for layer in layers]
 
 
 def sizes_in(power: Node) -> tuple[Node, ...]:
     """The m and n of m × n."""
-    items = list(listed(power, "run"))
-    cuts = [-1, *(k for k, item in enumerate(items) if item.is_a("infix", "×")), len(items)]
-    if len(cuts) == 2 and len(items) == 3 and items[1].is_a("name", "x"):
-        cuts = [-1, 1, 3]
-    if len(cuts) > 3:
+    items = listed(power, "run")
+    is_typed_x = len(items) == 3 and items[1].is_a("name", "x")
+    sizes = items[::2] if is_typed_x else factors_of(power)
+    if len(sizes) > 2:
         raise power.error(_TENSOR)
     if power.kind == "sum" and any(node.is_a("infix", "×") for node in walk(power)):
         raise power.error(r"put brackets round each size, as in (n + 1) \times d")
-    return tuple(joined("run", items[start + 1 : end]) for start, end in pairwise(cuts))
+    return sizes
 
 
 def listing_of(head: Head, body: Node) -> Declaration | None:

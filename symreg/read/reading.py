@@ -71,9 +71,9 @@ class Reading:
         return f"its shapes fit only if {' and '.join(said)}".replace("#", "i")
 
     def has_the_shapes_of(self, other: Reading) -> bool:
-        """Whether both take each undeclared symbol for the same kind of thing."""
-        guesses = (choice for choice in self.choices if choice.doubt is Doubt.SHAPE)
-        return all(other.choices.get(guess) in (None, self.choices[guess]) for guess in guesses)
+        """Whether the other takes each undeclared array for the same kind of thing."""
+        guesses = {c: kind for c, kind in self.choices.items() if c.doubt is Doubt.SHAPE}
+        return all(kind in (S, other.choices.get(c, kind)) for c, kind in guesses.items())
 
 
 class Reader:
@@ -167,8 +167,7 @@ class Reader:
         """Whether an unspecified function may be a particular one, such as Φ or an entropy H."""
         if any(s.tree.kind == "chain" and not s.head for s in self.scope.said_of(name)):
             return name not in self.scope.shapes  # f(x) ≥ 0 may be meant for every x
-        signature = self.scope.signature(name)
-        if signature.only_on or signature.only_into:
+        if self.scope.signature(name).is_narrowed:
             return True  # the sampler's functions keep to neither set
         stem = names.in_font(name, "").partition("_")[0]
         is_overloaded = "," in name or "|" in name

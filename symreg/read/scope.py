@@ -10,7 +10,8 @@ from symreg.read.declarations import (
     Declaration,
     Signature,
     declared_by,
-    is_whole_space,
+    factors_of,
+    is_narrow,
     listing_of,
     sizes_in,
 )
@@ -210,10 +211,11 @@ class Scope(Knowledge):
         result = declared_by(values)
         if result is None or not all(function.is_symbol for function in listed(subject)):
             raise domain.error(r"expected a function's spaces, as in f: \R^n \to \R")
-        subsets = [x if declared_by(x) and not is_whole_space(x) else None for x in tree.args[1:]]
+        sets = factors_of(domain)
+        is_narrowed = any(map(is_narrow, (*sets, values)))
+        signature = Signature(declared_by(domain), result, sets, is_narrowed)
         for function in listed(subject):
-            for name in (function.spelled, function.key):
-                self.signatures[name] = Signature(declared_by(domain), result, *subsets)
+            self.signatures |= dict.fromkeys([function.spelled, function.key], signature)
 
     def is_circular(self, head: Head, body: Node) -> bool:
         own = {head.name, head.symbol.spelled}

@@ -168,6 +168,19 @@ def listed(node: Node, kind: str = "list") -> tuple[Node, ...]:
     return node.args if node.kind == kind else (node,)
 
 
+def split_at(items: Iterable[Node], *signs: str) -> list[Nodes]:
+    """The runs of items between the infixes with these signs."""
+    parts: list[Nodes] = [[]]
+    for item in items:
+        if item.is_a("infix", *signs):
+            parts.append([])
+        else:
+            parts[-1].append(item)
+    if not all(parts):
+        raise item.error("an operand is missing here")
+    return parts
+
+
 def walk(*nodes: Node) -> Iterator[Node]:
     stack = list(nodes[::-1])
     while stack:

@@ -189,12 +189,18 @@ class _Statements(Expressions):
 
     def space(self) -> Node:
         """A set. Here a plain or bold R is the real numbers."""
-        token = self.peek()
-        space = rf"\mathbb{{{names.letter(token.text)}}}"
-        plain = token.kind == "name" and not token.text.startswith(r"\mathcal")
-        if plain and space in SPACES and (space[-2] != "S" or self.peek(1).kind in "_^"):
-            self.tokens[self.position] = token._replace(text=space)
-        return self.sum()
+        depth = 0
+        for place, token in enumerate(
+            self.tokens[self.position : self.position + 40], self.position
+        ):
+            if depth < 0 or (depth == 0 and token.kind in ("sign", ",", "stop")):
+                break
+            if place == self.position or (depth == 0 and self.tokens[place - 1].text == "×"):
+                self.tokens[place] = _as_space(token, self.tokens[place + 1])
+            depth += token.nesting
+        node = self.sum()
+        is_range = node.kind == "group" and any(item.kind == "dots" for item in node.args[1:])
+        return set_of(list(node.args)) if is_range and node.data[0] == "[" else node
 
     def values(self, first: Node) -> Node:
         """The set in i = 1, ..., n."""
@@ -207,6 +213,13 @@ class _Statements(Expressions):
         if items[-1].kind == "dots" and self.kind in STARTS:
             items.append(self.sum())
         return set_of(items)
+
+
+def _as_space(token: Token, after: Token) -> Token:
+    space = rf"\mathbb{{{names.letter(token.text)}}}"
+    plain = token.kind == "name" and not token.text.startswith(r"\mathcal")
+    is_space = plain and space in SPACES and (space[-2] != "S" or after.kind in "_^")
+    return token._replace(text=space) if is_space else token
 
 
 def _may_be_prose(token: Token) -> bool:

@@ -50,6 +50,8 @@ _LOW_DOT = re.compile(
     r"(?<=[^\s.\d])\.(?:\((?![\d.]+\))|[a-zA-SU-Z](?![a-zA-Z.])"
     r"|\\(?:left|frac|sum|exp|log|hat|vec|mathbf|boldsymbol|sigma|theta|alpha|delta|phi)\b)"
 )
+_RANGE_START = re.compile(r" ([ijklmnt] =|in (\[|\\\{)) [012]$")
+_RANGE_END = re.compile(r"\s*(\w|\\(?!cdot|times)[A-Za-z])")
 _SCRIPT = re.compile(r"\s*[_^]")
 _OPEN_SCRIPTS = (["_", "{"], ["^", "{"])
 
@@ -182,6 +184,10 @@ class _Scanner:
                 kind = "cell" if kind == "&" else "line"
             elif text == "." and _LOW_DOT.match(self.source, start):
                 kind, meaning = "infix", "·"
+            elif kind == "dots" and self.starts_a_range():
+                self.emit(",", ",", start)
+                self.emit(kind, meaning, start)
+                kind = meaning = ","
             self.emit(kind, meaning, start)
             if meaning == "row":
                 self.skip(_LENGTH)
@@ -193,6 +199,11 @@ class _Scanner:
             self.braces(start)
         elif text not in known.IGNORED:
             self.command(text, start)
+
+    def starts_a_range(self) -> bool:
+        """Whether these dots are those of a range without commas, such as i = 1..n."""
+        before = "".join(f" {token.text}" for token in self.tokens[-3:])
+        return bool(_RANGE_START.search(before) and _RANGE_END.match(self.source, self.position))
 
     def command(self, text: str, start: int) -> None:
         if text == r"\mathbb" and (found := self.skip(r"\{(V\}ar|C\}ov)")):

@@ -69,6 +69,7 @@ class Kinds:
             return
         among_arrays = any(self.of(key) in (V, M) for key in self.usage.bare)
         random: set[str] = set()
+        compared = {x for tree in trees if _is_an_order(tree) for x in walk(tree)}  # X² ≥ 2XY
         weights = {"C"} if any(map(_weighs_a_sum, walk(*trees))) else set()
         for node in walk(*trees):
             if node.kind == "apply" and node.data[0] in MOMENTS:
@@ -76,7 +77,8 @@ class Kinds:
                 if not any(part.kind == "transpose" or part.data == "T" for part in parts):
                     random |= {part.key for part in parts if part.is_symbol}
             elif node.kind in ("product", "dot"):
-                among_arrays |= sum(x.key in keys and x.stem not in "NT" for x in node.args) > 1
+                capitals = sum(x.key in keys and x.stem not in "NT" for x in node.args)
+                among_arrays |= capitals > 1 and node not in compared
                 among_arrays |= any(map(_acts_on, node.args, node.args[1:]))
             elif node.kind == "abs" and node.args[0].kind in ("product", "frac", "neg"):  # |2πΣ|
                 among_arrays |= any(x in keys and x in _DETERMINANTS for x in stems(node))
@@ -121,9 +123,10 @@ class Kinds:
 
     def is_transpose(self, node: Node) -> bool:
         """Whether this ^T is one, unless its base turns out to be an array anyway."""
-        is_free = self.usage.occurrences["t"] and not self.scope.is_known("t")
-        if node.args[1].is_a("name", "t") and is_free and node.args[0].data in _VECTOR_LETTERS:
-            return self.choices.departs("a raised $t$", "a transpose")
+        raised = node.args[1].data
+        is_free = raised in ("t", r"\tau") and not self.scope.is_known(raised)
+        if is_free and node.args[0].data in _VECTOR_LETTERS:
+            return self.choices.departs(f"a raised ${raised}$", "a transpose")
         if not node.args[1].is_a("name", "T"):
             return False
         base = unwrapped(node.args[0])
@@ -319,6 +322,12 @@ def _has_a_squared_length(trees: Sequence[Node]) -> bool:
     """As (x · x) is beside (x · y). Nobody writes the square of a number so."""
     dots = [x for node in walk(*trees) if node.kind == "group" for x in node.args if x.data == "·"]
     return len(dots) > 1 and any(len(set(map(repr, dot.args))) == 1 for dot in dots)
+
+
+def _is_an_order(tree: Node) -> bool:
+    """Whether it compares values, and not the determinants that bars may stand for."""
+    is_order = tree.kind == "chain" and tree.data[0] in ("<", "<=", ">", ">=")
+    return is_order and not any(node.kind == "abs" for node in walk(tree))
 
 
 def _weighs_a_sum(node: Node) -> bool:

@@ -30,9 +30,15 @@ def _for_all(context: Context, node: Node) -> Term:
         for bound in own:
             if bound.data == "<=" and bound.args[0] is variable:
                 _reach(context, variable, bound.args[1])
-        implied = _implied_range(context, variable)
+        implied = _implied_range(context, variable, any(_starts(x, variable) for x in own))
         said = build.for_all(variable, said, all_of(own if ranged else [implied, *own]))
     return said
+
+
+def _starts(bound: Term, index: Term) -> bool:
+    """Whether this is t ≥ 0 or 0 ≤ t, for some number."""
+    sides = bound.args if bound.data in (">", ">=") else bound.args[::-1]
+    return bound.data in ("<", "<=", ">", ">=") and sides[0] is index and not sides[1].free
 
 
 def _reach(context: Context, index: Term, last: Term) -> None:
@@ -42,15 +48,15 @@ def _reach(context: Context, index: Term, last: Term) -> None:
         context.sizes.suggest(size, last)
 
 
-def _implied_range(context: Context, index: Term) -> Term:
+def _implied_range(context: Context, index: Term, has_a_start: bool = False) -> Term:
     """The values for which what the index has been used on exists."""
     reaches = context.found.reaches.pop(index, [])
     lengths = [reach for reach in reaches if isinstance(reach, Term)]
     steps = [reach for reach in reaches if isinstance(reach, tuple)]
     if lengths:
         return build.in_range(index, ONE, context.sizes.value(lengths[0]))
-    if not steps:
-        return TRUE
+    if not steps or has_a_start:
+        return build.has(index, "integer") if steps else TRUE
     written = {use.args[-1].data for key, _ in steps for use in context.usage.uses[key]}
     written |= {"0" for key, _ in steps if key in context.usage.from_zero}
     recurs = len({step for _, step in steps}) > 1

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
+from symreg.errors import InputError
+from symreg.read import names
 from symreg.read.choices import Doubt
 from symreg.read.meaning.algebra import inner_product, multiply
 from symreg.read.meaning.context import Context, rule
 from symreg.read.meaning.indices import count, counter, filled, part
 from symreg.read.meaning.powers import positive_part
 from symreg.read.syntax import CONDITIONS, Node, listed
-from symreg.terms import ONE, Term, build
+from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO
 from symreg.terms.sizes import size
 
@@ -45,12 +47,42 @@ def _norm(context: Context, node: Node, script: Node | None = None) -> Term:
         return build.function("abs", inside)
     if inside.is_vector:
         return build.norm(inside, kind if kind in ("1", "inf") else "2")
+    if kind in ("1", "inf"):
+        return _absolute_norm(context, inside, kind)
     if kind in ("", "2"):
         options = "the spectral norm", "the Frobenius norm"
-        doubt = Doubt.LENIENT if kind else Doubt.GROUPING
+        is_weights = names.letter(node.args[0].text) in ("W", r"\Theta")  # as in weight decay
+        doubt = Doubt.LENIENT if kind and not is_weights else Doubt.GROUPING
         subject = f"${node.text}{'_2' * bool(kind)}$"
         kind = "2" if context.prefers(subject, options, bool(kind), doubt) else "F"
     return build.norm(inside, kind or "F")
+
+
+def _absolute_norm(context: Context, matrix: Term, kind: str) -> Term:
+    """The 1-norm or ∞-norm of a matrix: of all its entries, or of its largest column or row."""
+    guesses = {x.data for x in matrix.free if ONE not in x.shape} & context.found.guessed.keys()
+    if not all(_looks_like_a_matrix(context, name) for name in guesses):
+        raise InputError("this norm needs a vector or a declared matrix")  # the V of ‖V‖_∞
+    subject = f"the {kind.replace('inf', '∞')}-norm of a matrix"
+    is_induced = context.prefers(subject, ("the induced one", "that of its entries"), kind == "inf")
+    # With the author's own letters, a claim that spells the norm out would seem to say nothing.
+    i, j = (counter(matrix, name=name) for name in ("i'", "j'"))
+    term = build.function("abs", build.entry(matrix, i, j))
+    inner, outer = [(i, matrix.rows), (j, matrix.columns)][:: 1 if kind == "1" else -1]
+    term = _gathered(term, *inner, is_sum=is_induced or kind == "1")
+    return _gathered(term, *outer, is_sum=not is_induced and kind == "1")
+
+
+def _looks_like_a_matrix(context: Context, name: str) -> bool:
+    uses = (x for group in context.usage.uses.values() for x in group)
+    counts = {len(x.indices) for x in uses if names.folded(x.stem) == names.folded(name)}
+    return 2 in counts if counts else names.letter(name) in "ABMW"
+
+
+def _gathered(term: Term, index: Term, last: Term, is_sum: bool) -> Term:
+    if is_sum:
+        return build.total(index, term, ONE, last)
+    return build.extremum(Op.MAXIMUM, index, term, build.in_range(index, ONE, last))
 
 
 def _weighted_norm(context: Context, inside: Term, script: Node) -> Term:

@@ -37,10 +37,16 @@ def _running(context: Context, node: Node, first: Term, last: Term | None) -> It
 @rule("bigsum")
 def _indexed(context: Context, node: Node) -> Term:
     letter, body, first, last, condition = node.args
-    if last.kind == "none" and not letter.is_index_letter and not is_index(letter, body):
-        raise letter.error(f"say which values {letter.text} takes")
     start = ONE if first.kind == "none" else context.term(first)
     end = None if last.kind == "none" else context.term(last)
+    if not (end and first.kind != "none") and not is_index(letter, body):
+        if end is None and not letter.is_index_letter:
+            raise letter.error(f"say which values {letter.text} takes")
+        # No array shows which values are meant, as in Σₜ γᵗ.
+        if first.kind == condition.kind == "none" and context.departs("a sum", "starting at 0"):
+            start, end = ZERO, end or build.INFINITY
+        elif last.kind == condition.kind == "none" and context.departs("a sum", "endless"):
+            end = build.INFINITY
     count(context, start, end or ONE)
     if end and end.op is Op.MEMBER:
         context.assume(build.has(end, "natural"))

@@ -92,7 +92,7 @@ def _means_more(context: Context, name: str) -> bool:
         return scope.is_defined(base) or base in ("f", "g", "h")
     if plain in ("e", r"\iota"):  # a column of the identity, or ones
         return context.found.guessed[name].is_vector
-    if name.startswith(r"\Delta{"):  # a change in something that may be defined
+    if name.startswith(r"\Delta{") or name == r"\Delta_x":  # a change, or a Laplacian
         return True
     if name in names.CHANGES:  # a differential or a change, unless it is one of a, b, c, d
         return usage.prefixes[name] == usage.occurrences[name] and "c" not in usage.bare
@@ -106,4 +106,5 @@ def _means_more(context: Context, name: str) -> bool:
         inside = walk(*usage.averages, *context.trees[len(context.goals) :])
         return name not in {node.spelled for node in inside if node.is_symbol} | usage.varied
     moment = plain in (r"\mu", r"\sigma") and script.isupper()
-    return script in usage.bare and (moment or scope.is_function(plain))  # σ_X or f_x
+    is_of_a_function = plain in ("H", "J") and scope.is_function(script)  # a Hessian or Jacobian
+    return is_of_a_function or (script in usage.bare and (moment or scope.is_function(plain)))

@@ -42,7 +42,11 @@ def _derivative(context: Context, node: Node) -> Term:
             letter, laws = names.letter(part.args[0].data), context.found.laws
             if letter in laws or (letter == r"\theta" and r"\pi" in laws):
                 raise node.error("this mean is over an unknown law that changes with the variable")
-    return _laid_out(context, result, is_nabla) if max(len(variables), order) == 1 else result
+    if max(len(variables), order) == 1:
+        return _laid_out(context, result, is_nabla)
+    is_hessian = is_nabla and not result.is_scalar
+    is_summed = is_hessian and context.departs("∇²", "the Laplacian", Doubt.ABUSE)
+    return build.trace(context.square(result)) if is_summed else result
 
 
 def _as_stated(context: Context, node: Node, variables: list[Node]) -> Node:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from symreg.read import names
+from symreg.read.declarations import is_narrow, of_one_entry
 from symreg.read.display import parse
 from symreg.read.formula import Head, head_of
 from symreg.read.grammar.lists import LISTED
@@ -43,7 +44,7 @@ class Function:
             is_of_vector = V in map(context.kinds.of, [r"\sigma()", *stems(call.args[1])])
             if is_of_vector and context.departs(r"$\sigma$", "the softmax"):
                 self.name = LIBRARY_NAMES["softmax"]
-        self.domain, self.result, self.only_on, _ = scope.signature(self.name)
+        self.domain, self.result, self.sets, _ = scope.signature(self.name)
         context.found.stems.add(names.folded(self.name))
         self.is_density = context.usage.is_density(node.stem) and self.name not in scope.signatures
         own = scope.definitions.get(self.name) if scope.is_function(self.name) else None
@@ -121,8 +122,12 @@ class Function:
         context, values = self.context, dict(zip(self.parameters, arguments))
         of_scalars = all(argument.is_scalar for argument in arguments)
         bounds = [*self.statement.domain] if self.statement and of_scalars else []
-        if self.only_on and len(values) == 1 and not self.acts_entrywise(arguments):
-            bounds.append(linked(self.node.named(self.parameters[0]), "in", self.only_on))
+        sets = self.sets
+        if len(sets) == 1 and of_scalars and set(self.call.data[1][2:]) == {","}:
+            sets = (of_one_entry(sets[0]),) * len(values)  # f(x, y) on [0, 1]²
+        if len(sets) == len(values) and not self.acts_entrywise(arguments):
+            pairs = ((self.node.named(name), space) for name, space in zip(values, sets))
+            bounds += [linked(x, "in", space) for x, space in pairs if is_narrow(space)]
         if not bounds:
             return value
         with context.binding(values):

@@ -15,6 +15,8 @@ from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO
 from symreg.terms.walk import subterms
 
+_TURNS = ("H", "t", r"\tau")  # raised letters, other than T, that may mark a transpose
+
 
 def _transposed(context: Context, written: Node, base: Term) -> Term:
     if written.is_a("number", "1"):
@@ -87,9 +89,12 @@ def _power(context: Context, node: Node) -> Term:
         return positive_part(context, node)
     if whole := (node.data and _entry_of_power(context, node)) or _binomial(context, node):
         return whole
+    is_mixed = inner.key == r"\delta_{#}" and script.is_a("name", "i", "j", "k")
+    if is_mixed and context.departs(node.at, "Kronecker's delta"):
+        return context.term(inner.on([*inner.args, script]))
     base = context.term(inner)
     is_turned = script.is_a("name", "T") and _is_transpose(context, node, base)
-    if is_turned or (script.data == "t" and context.kinds.is_transpose(node)):
+    if is_turned or (script.data in ("t", r"\tau") and context.kinds.is_transpose(node)):
         return _transposed(context, inner, base)
     if script.kind == "neg" and script.args[0].is_a("name", "T") and not base.is_scalar:
         return build.transpose(build.inverse(context.square(base)))
@@ -144,16 +149,16 @@ def _marked(context: Context, node: Node, base: Term) -> Term | None:
     """A letter that stands only raised may be no power: A^H is a transpose, and x^F a name."""
     inner, letter = node.args[0], node.args[1].data
     is_label = base.op is Op.SYMBOL and node.args[1].kind == "name" and letter.isupper()
-    if letter not in ("H", "t") and not (is_label and (base.is_vector or letter not in "DKLMNT")):
+    if letter not in _TURNS and not (is_label and (base.is_vector or letter not in "DKLMNT")):
         return None
     raised = [part for part in walk(*context.trees) if part.kind == "sup"]
     elsewhere = context.usage.occurrences[letter] > sum(x.args[1].data == letter for x in raised)
     if elsewhere or context.scope.is_known(letter) or letter in context.local:
         return None
-    mark = "a transpose" if letter in "Ht" else "a label"
-    if not context.prefers(f"a raised ${letter}$", (mark, "a power"), letter != "t"):
+    mark = "a transpose" if letter in _TURNS else "a label"
+    if not context.prefers(f"a raised ${letter}$", (mark, "a power"), letter.isupper()):
         return None
-    if letter in "Ht":
+    if letter in _TURNS:
         return _transposed(context, inner, base)
     name = names.scripted(base.data, "^", letter)
     return context.found.guessed.setdefault(name, build.symbol(name, *base.shape))

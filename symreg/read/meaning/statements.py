@@ -23,9 +23,14 @@ from symreg.terms.walk import conjuncts, subterms
 
 _EQUALITIES = (":=", "=:", "equiv")
 # A letter that may mean something else as a law's last parameter, and the power that converts it.
-_OTHER_PARAMETERS = {("normal", r"\sigma"): (("the variance", "the standard deviation"), 2)}
-_SCALES = product(["exponential", "gamma"], [r"\theta", r"\beta"])
-_OTHER_PARAMETERS |= dict.fromkeys(_SCALES, (("a rate", "a scale"), -1))
+_DEVIATION = "the variance", "the standard deviation", 2
+_PRECISION = "the variance", "the precision", -1
+_SCALE = "a rate", "a scale", -1
+_OTHER_PARAMETERS = {
+    "normal": {r"\sigma": _DEVIATION, "s": _DEVIATION, r"\tau": _PRECISION},
+    "exponential": dict.fromkeys([r"\theta", r"\beta", r"\mu", r"\tau"], _SCALE),
+    "gamma": dict.fromkeys([r"\theta", r"\beta"], _SCALE),
+}
 # What a mark on ℝ, ℕ, ℤ or 𝕊 says of the members.
 _MARKS = {"_+": ">=", "^+": ">", "_++": ">", "^++": ">", "_>0": ">", "_>=0": ">=", "^>=0": ">="}
 _MARKS |= {"_-": "<=", "_--": "<", "_<0": "<", "_<=0": "<=", "^>0": ">", "^*": "!=", "_0": ">="}
@@ -175,10 +180,11 @@ def _distributed(context: Context, subject: Node, law: Node, sign: str) -> Term:
 
 
 def last_parameter(context: Context, law: str, written: Term) -> Term:
-    if (law, written.data) not in _OTHER_PARAMETERS:
+    letter = names.letter(written.data) if written.op is Op.SYMBOL else ""
+    if letter not in _OTHER_PARAMETERS.get(law, ()):
         return written
-    options, power = _OTHER_PARAMETERS[law, written.data]
-    kept = context.prefers(f"${written.data}$", options, True, Doubt.CONVENTION)
+    usual, other, power = _OTHER_PARAMETERS[law][letter]
+    kept = context.prefers(f"${written.data}$", (usual, other), doubt=Doubt.CONVENTION)
     return written if kept else build.power(written, power)
 
 

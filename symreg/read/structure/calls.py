@@ -5,7 +5,7 @@ brackets and separators), apply (data: an operator's name) and indicator.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from symreg.read import names
@@ -34,6 +34,9 @@ INDICATORS = words(r"1 I \mathbb{I} \mathbb{1} \mathbf{1} \mathbf{I} \delta \chi
 _FUNCTION_LETTERS = frozenset([*"fghFJ", r"\ell", r"\phi", r"\varphi", r"\psi", r"\Gamma"])
 _OPERATOR_LETTERS = {"E": "E", r"\mathbf{E}": "E", r"\Gamma": "gamma", "P": "P", r"\mathbf{P}": "P"}
 _OPERATOR_LETTERS |= {"O": "order", r"\mathcal{O}": "order", "V": "Var", r"\mathbb{D}": "Var"}
+# Letters that some authors type for an operator with a subscript.
+_STAND_INS = {"D": ("a derivative", "partial"), r"\Delta": ("a gradient", "nabla")}
+_STAND_INS |= {r"\Sigma": ("a sum", "sum"), r"\Pi": ("a product", "prod")}
 _COEFFICIENTS = (r"\beta", "b", "W")
 _RANDOM_LETTERS = ("X", "Y", "Z", r"\epsilon", r"\varepsilon")
 
@@ -58,11 +61,6 @@ def is_weight(name: str) -> bool:
     return names.letter(name) in ("w", r"\theta")
 
 
-def _is_averaged(sign: Node, operand: Node) -> bool:
-    """Whether this may be the expectation EX, written without brackets."""
-    return _OPERATOR_LETTERS.get(sign.stem) == "E" and _looks_random(operand)
-
-
 def _is_inequality(node: Node) -> bool:
     return node.kind == "chain" and node.data[0][0] in "<>"
 
@@ -84,7 +82,7 @@ def _step(power: Node) -> int | None:
 class Callers:
     """Decides for the names in some statements, from how all of them use each name."""
 
-    def __init__(self, trees: Iterable[Node], known: Knowledge, choices: Choices) -> None:
+    def __init__(self, trees: Sequence[Node], known: Knowledge, choices: Choices) -> None:
         self.known, self.choices = known, choices
         self.bare: set[str] = set()  # used somewhere without brackets after it
         self.leading: set[str] = set()  # has a prime somewhere that looks like a transpose
@@ -92,6 +90,8 @@ class Callers:
         self.energy = False  # whether E is that of exp(-E(x))
         self.steps: dict[str, set[int]] = defaultdict(set)  # the 0 and 1 of x^k and x^{k+1}
         self.transposes = False
+        drawn = (x for x in trees if x.is_a("chain", ("sim",)) or x.is_a("quality", "random"))
+        self.random = {name for statement in drawn for name in stems(statement.args[0])}
         called: set[Node] = set()
         for node in walk(*trees):
             if node.kind == "run":
@@ -117,7 +117,7 @@ class Callers:
             derived = before.core.is_a("operator", "nabla", "partial")
             derived |= core.data in _FUNCTION_LETTERS and before.data == "d"
             applied = after is not edge and core.data in LIBRARY and names.is_word(core.data)
-            if called or derived or applied or (core is item and _is_averaged(core, after)):
+            if called or derived or applied or (core is item and self._is_averaged(core, after)):
                 yield core
             if called and (after.core.args[0].is_symbol or after.core.args[0].kind == "number"):
                 self.called.add(core.key)
@@ -125,6 +125,13 @@ class Callers:
                 yield item
             if item.kind == "prime" and (after is not edge or repr(before) == repr(core)):
                 self.leading.add(core.key)
+
+    def _is_averaged(self, sign: Node, operand: Node) -> bool:
+        """Whether this may be the expectation EX or E‖x‖², written without brackets."""
+        if _OPERATOR_LETTERS.get(sign.stem) != "E":
+            return False
+        is_drawn = operand.core.kind in ("norm", "abs") or self.random.intersection(stems(operand))
+        return bool(is_drawn) or _looks_random(operand)
 
     def iterate(self, node: Node) -> Node:
         """x^{k+1} is a member of a family, not a power, if x is a vector or has an optimum x^*."""
@@ -256,11 +263,27 @@ class Callers:
     def _as_operator(self, item: Node, follower: Node) -> Node:
         """A letter such as the E of E[X], made an operator."""
         function = item.core
-        if not function.is_symbol or not (name := self._operator(function, follower.core)):
+        if not function.is_symbol:
+            return item
+        name = self._operator(function, follower.core) or self._stands_in(function, follower.core)
+        if not name:
             return item
         sign = function.new("operator", data=name)
         sign = sign.new("sub", sign, *function.args[1:]) if function.args else sign
         return wrapped(sign, item.layers)
+
+    def _stands_in(self, letter: Node, operand: Node) -> str | None:
+        """The operator that D_x, Df, Δ_w or Σ_i may be typed for."""
+        if letter.stem not in _STAND_INS or self.known.is_known(letter.spelled):
+            return None
+        meaning, name = _STAND_INS[letter.stem]
+        if letter.args:
+            is_sum = name in ("sum", "prod")
+            fits = letter.args[-1].kind == "name" and (letter.args[-1].data in "ijkn") == is_sum
+        else:
+            fits = letter.data == "D" and operand.data in ("()", "[]", *_FUNCTION_LETTERS)
+            name = "nabla"
+        return name if fits and self.choices.departs(f"${letter.stem}$", meaning) else None
 
     def _operator(self, function: Node, operand: Node) -> str | None:
         stem = function.stem
@@ -272,7 +295,7 @@ class Callers:
         if operand.kind != "group":
             if names.letter(stem).lower() in LIBRARY_NAMES and operand.kind != "infix":
                 name = names.letter(stem).lower()  # as in sec² x
-            elif not _is_averaged(function, operand):
+            elif not self._is_averaged(function, operand):
                 return None
         if not name or self.known.is_function(stem, function.spelled, function.key):
             return None

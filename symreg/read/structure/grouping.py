@@ -20,8 +20,9 @@ from symreg.read.structure.binders import (
     settle_pairs,
 )
 from symreg.read.structure.calls import DELTA, INDICATORS, Callers, Knowledge
+from symreg.read.structure.einstein import contracted
 from symreg.read.structure.ellipses import has_dots, pattern
-from symreg.read.structure.operands import applied_to
+from symreg.read.structure.operands import applied_to, unbraced
 from symreg.read.structure.products import OPEN, continued, infixed
 from symreg.read.syntax import (
     CONDITIONS,
@@ -75,6 +76,8 @@ class _Grouper:
         match node := node.on(map(self.visit, node.args)):
             case Node("sum", terms):
                 return self.sum(list(terms))
+            case Node("chain", _, ("=", *_)):
+                return contracted(self.choices, node)
             case Node("prime"):
                 return self.callers.primed(node)
             case Node("sup") if (member := in_layer(node)) and self.callers.is_layer(node):
@@ -172,7 +175,7 @@ class _Grouper:
     # Products
 
     def run(self, items: list[Node]) -> Node:
-        items = self.callers.attach(leibniz.stacked(items))
+        items = self.callers.attach(leibniz.stacked(unbraced(self.choices, items)))
         for place in range(len(items) - 1, 0, -1):
             if items[place].core.kind == "bar":
                 return self.evaluated(items[:place], items[place], items[place + 1 :])

@@ -1,13 +1,17 @@
-"""What a named operator such as log, tr or E acts on, with or without brackets."""
+"""What an operator such as log, tr or E acts on, with or without brackets."""
+
+import re
+from itertools import pairwise, takewhile
 
 from symreg.read import names
-from symreg.read.choices import Choices
+from symreg.read.choices import Choices, Doubt
 from symreg.read.structure.binders import free_names
 from symreg.read.structure.products import OPEN, infixed
-from symreg.read.syntax import Node, Nodes, joined, whole_number, wrapped
+from symreg.read.syntax import Node, Nodes, joined, spanning, whole_number, wrapped
 from symreg.read.vocabulary.library import LIBRARY_NAMES
 from symreg.read.vocabulary.spellings import MOMENTS
 
+_UNBRACED = re.compile(r".*\^-|e\^-?(\d+|[a-z]|\\[a-z]+)")
 _INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan")}
 _INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
 
@@ -47,15 +51,42 @@ def applied_to(choices: Choices, sign: Node, lower: Nodes, upper: Nodes, rest: N
     return [wrapped(node, [x for x in upper if x.kind != "prime"] + layers), *rest[end:]]
 
 
+def unbraced(choices: Choices, items: Nodes) -> Nodes:
+    """The items of a run, with the exponents of e^-x and e^2x as plain text means them."""
+    for place, (power, first) in enumerate(pairwise(items)):
+        is_unbraced = power.kind in ("name", "sup") and _UNBRACED.fullmatch(power.text)
+        if not (is_unbraced and power.at.end == first.at.start and first.kind != "infix"):
+            continue
+        lacks_one = power.text.endswith("-")  # only its minus sign is raised
+        base = power.named(power.data[:-2]) if power.kind == "name" else power.args[0]
+        options = "what TeX raises", "taking in one more factor", "taking in the product"
+        usual = options[lacks_one and (base.data == "e" or base.kind == "number")]
+        doubt = Doubt.RARE if usual == options[0] else Doubt.CONVENTION
+        taken = choices.pick("an exponent without braces", options, doubt, usual)
+        if taken == options[0] or not _may_be_raised(first):
+            continue
+        more = [first] if taken == options[1] else [*takewhile(_may_be_raised, items[place + 1 :])]
+        exponent = joined("run", more if lacks_one else [power.args[1], *more])
+        exponent = spanning("neg", [exponent]) if lacks_one else exponent
+        rest = unbraced(choices, items[place + 1 + len(more) :])
+        return [*items[:place], spanning("sup", [base, exponent]), *rest]
+    return items
+
+
+def _may_be_raised(item: Node) -> bool:
+    is_factor = item.core.kind not in ("infix", "bar") or item.data == "/"
+    return is_factor and not item.text.startswith("e^")
+
+
 def _goes_on(choices: Choices, sign: Node, rest: list[Node]) -> bool:
     """Whether log x/y, log (1 - p)p or cos (m - n)θ is of more than the first factor."""
     if len(rest) < 2 or (sign.data == "log" and _is_operation(rest[-1])):
         return False
     is_angle = sign.data != "log" and rest[1].is_a("name", r"\theta", r"\pi")
-    if sign.data != "log":
+    if rest[1].is_a("infix", "/", "·"):
+        loose = len(rest) == 3 and rest[0].kind != "group" and not _is_operation(rest[-1])
+    elif sign.data != "log":
         loose = rest[0].is_a("group", "()") and rest[0].args[0].kind == "sum" and rest[1].is_symbol
-    elif rest[1].is_a("infix", "/", "·"):
-        loose = len(rest) == 3 and rest[0].kind != "group"
     else:
         loose = rest[0].kind in ("group", "frac") and len(rest) == 2
         loose = loose and free_names(rest[0]) >= free_names(rest[1])

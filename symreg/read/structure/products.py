@@ -5,7 +5,7 @@ The nodes made here: product, dot (a product with its signs written) and infixed
 
 from symreg.read.choices import Choices
 from symreg.read.structure.ellipses import has_dots, pattern
-from symreg.read.syntax import MAX_NESTING, TOO_DEEP, Node, joined, spanning
+from symreg.read.syntax import MAX_NESTING, TOO_DEEP, Node, joined, spanning, split_at
 
 _TIMES = ("·", "•", "×", "*")
 _LOOSEST = ("∪", "∩", "∖", "⊗", "⊙", "⊘")
@@ -17,10 +17,10 @@ def infixed(choices: Choices, items: list[Node]) -> Node:
         return items[0]
     signs = "".join(item.data for item in items if item.kind == "infix")
     if sign := next((sign for sign in _LOOSEST if sign in signs), None):
-        return spanning("infixed", [infixed(choices, part) for part in _split(items, sign)], sign)
+        return spanning("infixed", [infixed(choices, part) for part in split_at(items, sign)], sign)
     if "/" in signs:
         return _divided(choices, items)
-    factors = [joined("product", part) for part in _split(items, *_TIMES)]
+    factors = [joined("product", part) for part in split_at(items, *_TIMES)]
     if not has_dots(items):
         return spanning("dot", factors, signs) if signs else factors[0]
     factors = factors if has_dots(factors) else [item for item in items if item.kind != "infix"]
@@ -28,7 +28,7 @@ def infixed(choices: Choices, items: list[Node]) -> Node:
 
 
 def _divided(choices: Choices, items: list[Node]) -> Node:
-    first, *others = _split(items, "/")
+    first, *others = split_at(items, "/")
     if len(others) > MAX_NESTING:
         raise items[0].error(TOO_DEEP)
     node = infixed(choices, first)
@@ -42,18 +42,6 @@ def _divided(choices: Choices, items: list[Node]) -> Node:
         node = spanning("frac", [node, joined("product", part[:end])])
         node = infixed(choices, [node, *part[end:]])
     return node
-
-
-def _split(items: list[Node], *signs: str) -> list[list[Node]]:
-    parts: list[list[Node]] = [[]]
-    for item in items:
-        if item.is_a("infix", *signs):
-            parts.append([])
-        else:
-            parts[-1].append(item)
-    if not all(parts):
-        raise items[-1].error("an operand is missing here")
-    return parts
 
 
 def continued(operator: str, items: list[Node]) -> list[Node]:

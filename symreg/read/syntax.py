@@ -104,6 +104,10 @@ class Node:
         return self.kind == "name" and self.data.rstrip("'") in _INDEX_LETTERS
 
     @property
+    def is_equation(self) -> bool:
+        return self.is_a("chain", ("=",))
+
+    @property
     def core(self) -> Node:
         """What carries the scripts."""
         return self.args[0].core if self.kind in _POSTFIXES else self

@@ -2,7 +2,7 @@
 
 from symreg.read.meaning.context import Context, rule
 from symreg.read.meaning.indices import tabulated
-from symreg.read.meaning.members import note_spans
+from symreg.read.meaning.members import note_spans, orders
 from symreg.read.meaning.statements import all_of
 from symreg.read.scope import Statement
 from symreg.read.syntax import Node, listed, walk
@@ -27,18 +27,14 @@ def _for_all(context: Context, node: Node) -> Term:
         own = [part for part in domain if variable in part.free]
         domain = [part for part in domain if part not in own]
         ranged = any(part.op is Op.IS for part in own)
-        for bound in own:
-            if bound.data == "<=" and bound.args[0] is variable:
-                _reach(context, variable, bound.args[1])
-        implied = _implied_range(context, variable, any(_starts(x, variable) for x in own))
+        has_a_start = False
+        for low, high, is_strict in orders(*own):
+            has_a_start |= high is variable and not low.free
+            if low is variable and not is_strict:
+                _reach(context, variable, high)
+        implied = _implied_range(context, variable, has_a_start)
         said = build.for_all(variable, said, all_of(own if ranged else [implied, *own]))
     return said
-
-
-def _starts(bound: Term, index: Term) -> bool:
-    """Whether this is t ≥ 0 or 0 ≤ t, for some number."""
-    sides = bound.args if bound.data in (">", ">=") else bound.args[::-1]
-    return bound.data in ("<", "<=", ">", ">=") and sides[0] is index and not sides[1].free
 
 
 def _reach(context: Context, index: Term, last: Term) -> None:
@@ -91,7 +87,7 @@ def _is_one_index(context: Context, index: Term, tree: Node) -> bool:
         return not any(node.kind == "index" and node.args[-1].args for node in walk(tree))
     if not tree.named(name).is_index_letter and name not in context.usage.counters:
         return context.scope.is_declared(name) or name in context.usage.in_goal
-    fixed = tree.is_a("chain", ("=",)) and tree.args[1].kind == "number"
+    fixed = tree.is_equation and tree.args[1].kind == "number"
     return fixed and context.scope.is_declared(name)
 
 

@@ -7,12 +7,13 @@ from symreg.read import names
 from symreg.read.meaning.assumptions import quantified
 from symreg.read.meaning.context import Context, rule
 from symreg.read.meaning.indices import count
+from symreg.read.meaning.members import orders
 from symreg.read.meaning.statements import all_of
 from symreg.read.structure.binders import free_names, is_index
 from symreg.read.syntax import Node, walk
 from symreg.terms import ONE, Op, Term, build, unlisted
 from symreg.terms.build import TRUE, ZERO
-from symreg.terms.walk import conjuncts, fresh, substitute
+from symreg.terms.walk import fresh, substitute
 
 _EXTREMA = {"min": Op.MINIMUM, "inf": Op.MINIMUM, "max": Op.MAXIMUM, "sup": Op.MAXIMUM}
 _EXTREMA |= {"argmin": Op.ARGMIN, "argmax": Op.ARGMAX}
@@ -144,10 +145,9 @@ def _assumed_of(context: Context, variable: Node) -> Term:
 def _limit(context: Context, node: Node) -> Term:
     point = context.term(node.args[2])
     with _bound(context, node.args[0], scalar=True) as variable:
-        said = set(conjuncts(_assumed_of(context, node.args[0])))
-        above = {build.relation(variable, ">", point), build.relation(point, "<", variable)}
-        below = {build.relation(variable, "<", point), build.relation(point, ">", variable)}
-        side = "+" if said & above else "-" if said & below else ""
+        said = orders(_assumed_of(context, node.args[0]))
+        below = {(low, high) for low, high, is_strict in said if is_strict}
+        side = "+" if (point, variable) in below else "-" if (variable, point) in below else ""
         return build.limit(variable, context.term(node.args[1]), point, node.data or side)
 
 

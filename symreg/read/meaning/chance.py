@@ -13,7 +13,7 @@ from symreg.terms.build import ZERO
 
 def label(argument: Node) -> str:
     """Which variable an argument of a density is a value of."""
-    if argument.is_a("chain", ("=",)):
+    if argument.is_equation:
         return argument.args[0].spelled.lower()
     return names.letter(argument.stem).lower() if argument.is_symbol else r"\cdot"
 
@@ -65,7 +65,7 @@ def unconditional(context: Context, moment: Node) -> Node:
     if len(context.usage.givens) > 1:
         raise moment.error("conditional moments are understood only if all have one condition")
     for condition in conditions:
-        symbol = condition.args[0] if condition.is_a("chain", ("=",)) else condition
+        symbol = condition.args[0] if condition.is_equation else condition
         if len({use.spelled for use in context.usage.uses.get(symbol.key, ())}) > 1:
             raise condition.error("a condition on some members of a family is not understood")
         if symbol is not condition or not symbol.is_symbol or context.scope.is_defined(symbol.key):

@@ -67,7 +67,7 @@ def _least_squares(context: Context, name: str) -> str:
 
 def _only_uses(assumption: Node, name: str) -> bool:
     """Whether x̄ only stands somewhere in a longer equation."""
-    sides = assumption.args if assumption.is_a("chain", ("=",)) else ()
+    sides = assumption.args if assumption.is_equation else ()
     return name.startswith(r"\bar") and bool(sides) and name not in [side.data for side in sides]
 
 

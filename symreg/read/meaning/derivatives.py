@@ -54,7 +54,7 @@ def _as_stated(context: Context, node: Node, variables: list[Node]) -> Node:
     if node.kind != "index":
         return node.on(_as_stated(context, x, variables) for x in node.args) if node.args else node
     facts = [context.grouped(fact) for fact in context.scope.said_of(node.stem) if not fact.head]
-    steps = [x.args for x in facts if x.is_a("chain", ("=",)) and x.args[0].key == node.key]
+    steps = [x.args for x in facts if x.is_equation and x.args[0].key == node.key]
     varied = {x.key for x in variables if x.is_symbol} - {node.stem}
     steps = [step for step in steps if any(x.is_symbol and x.key in varied for x in walk(step[1]))]
     if not steps or repr(node) in map(repr, variables):
@@ -250,7 +250,7 @@ def _evaluated(context: Context, node: Node) -> Term:
     term = context.term(node.args[0])
     values = {}
     for item in node.args[1:]:
-        if item.is_a("chain", ("=",)):
+        if item.is_equation:
             old, new = context.terms(item.args)
         else:
             old, new = _only_variable(term, item), context.term(item)

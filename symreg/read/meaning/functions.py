@@ -72,7 +72,7 @@ class Function:
             is_own = self.statement and self.parameters[place : place + 1] == (x.spelled,)
             if x.kind == "name" and LISTED in x.data and not is_own:
                 raise x.error("dots among arguments are understood only as in a definition")
-        arguments = context.terms([x.args[1] if x.is_a("chain", ("=",)) else x for x in written])
+        arguments = context.terms([x.args[1] if x.is_equation else x for x in written])
         for place, parameter in enumerate(self.parameters):
             if self.definitions[0][0].arguments[place].kind == "sup":
                 arguments[place] = _square_root(arguments[place])

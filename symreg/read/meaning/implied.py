@@ -87,7 +87,7 @@ def _whole_numbers(context: Context, goals: list[Term]) -> list[Term]:
 def is_given(context: Context, atom: Term) -> bool:
     """Whether it is constant, or the X on which all the moments are conditional."""
     givens = [x for items in context.usage.givens.values() for x in items]
-    symbols = [x.args[0] if x.is_a("chain", ("=",)) else x for x in givens]
+    symbols = [x.args[0] if x.is_equation else x for x in givens]
     given = {name for x in symbols if x.is_symbol for name in (x.key, x.spelled)}
     is_fixed = atom.data in given and len(context.usage.givens) == 1
     return is_fixed or atom.data in context.found.constants

@@ -101,6 +101,13 @@ def counter(*taken: Term, name: str = "i") -> Term:
     return fresh(build.symbol(name), *taken, *[side for term in taken for side in term.shape])
 
 
+def over_range(op: Op, term: Term, index: Term, last: Term) -> Term:
+    """The sum, minimum or maximum of a term as its index runs from 1."""
+    if op is Op.SUM:
+        return build.total(index, term, ONE, last)
+    return build.extremum(op, index, term, build.in_range(index, ONE, last))
+
+
 def entrywise(array: Term, function: Callable[[Term], Term], *taken: Term) -> Term:
     """The array of what the function gives for each entry."""
     i = counter(array, *taken)

@@ -51,14 +51,14 @@ def _is_only_a_shape(tree: Node) -> bool:
 
 def index_bounds(context: Context, goals: list[Term]) -> list[Term]:
     """That the formulas name only members that there are."""
-    facts, spans = [*context.found.facts.values()], context.found.spans
     if not context.usage.uses:
         return []
+    facts, spans = context.found.facts.values(), context.found.spans
     summed = list(_among_summed([*goals, *facts]))
     needed = [*summed, *_within_spans(context, goals)]
     # A j = 1, ..., 2n that the author gave must fit as a whole, and is not cut down to n.
     ends = {last for *_, last in spans} | {bound.args[1] for bound in summed}
-    for low, high, is_strict in _orders(*facts):
+    for low, high, is_strict in orders(*facts) if needed else ():
         if low.op is Op.SYMBOL and high not in ends:
             last = build.sub(high, ONE) if is_strict else high
             ranged = build.for_all(low, build.TRUE, build.relation(low, "<=", last))
@@ -70,12 +70,13 @@ def index_bounds(context: Context, goals: list[Term]) -> list[Term]:
 def _among_summed(terms: list[Term]) -> Iterator[Term]:
     """Where a sum runs through a family, a free index into it is one of the sum's values."""
     free = free_symbols(terms)
-    ends = _last_values(terms, Op.SUM, Op.PRODUCT, *EXTREMA)
+    loose = {x for x in free if x.data in ("i", "j", "k", "l")}
+    ends = _last_values(terms, Op.SUM, Op.PRODUCT, *EXTREMA) if loose else {}
     ends = {place: last for place, last in ends.items() if last.free <= free}
-    loose = {x for x in free - free_in(ends.values()) if x.data in ("i", "j", "k", "l")}
+    loose -= free_in(ends.values())
     for term in terms if ends else ():
         for place, index in _places(term):
-            if index in loose & free_symbols([term]) and place in ends:
+            if index in loose and place in ends and index in free_symbols([term]):
                 yield build.relation(index, "<=", ends[place])
 
 
@@ -163,7 +164,7 @@ def _ends(binder: Term) -> tuple[Term, ...]:
     if SCOPE[binder.op] == 1:
         return rest[0], rest[-1]
     first, last = ONE, INFINITY
-    for low, high, is_strict in _orders(rest[0]):
+    for low, high, is_strict in orders(rest[0]):
         if high is variable:
             first = build.add(low, ONE) if is_strict else low
         elif low is variable:
@@ -171,7 +172,7 @@ def _ends(binder: Term) -> tuple[Term, ...]:
     return first, last
 
 
-def _orders(*statements: Term) -> Iterator[tuple[Term, Term, bool]]:
+def orders(*statements: Term) -> Iterator[tuple[Term, Term, bool]]:
     """The lower and the higher side of each order between scalars, and whether it is strict."""
     for x in conjuncts(*statements):
         if x.op is Op.RELATION and x.data in ("<", "<=", ">", ">=") and x.args[0].is_scalar:

@@ -7,7 +7,7 @@ from symreg.read.choices import Doubt
 from symreg.read.meaning.brackets import arranged
 from symreg.read.meaning.chance import probability, unconditional
 from symreg.read.meaning.context import Clash, Context, rule
-from symreg.read.meaning.indices import counter, entrywise
+from symreg.read.meaning.indices import counter, entrywise, over_range
 from symreg.read.syntax import FormulaError, Node
 from symreg.read.vocabulary.spellings import MOMENTS
 from symreg.terms import ONE, Op, Term, build
@@ -99,7 +99,7 @@ def _extreme(context: Context, node: Node) -> Term:
         raise error(f"{name} needs two arguments, a vector or a subscript", node.at)
     i, length = counter(vector), vector.shape[vector.rows is ONE]
     op = Op.MAXIMUM if name == "max" else Op.MINIMUM
-    return build.extremum(op, i, build.entry(vector, i), build.in_range(i, ONE, length))
+    return over_range(op, build.entry(vector, i), i, length)
 
 
 def _order(context: Context, node: Node) -> Term:

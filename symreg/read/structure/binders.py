@@ -60,8 +60,7 @@ def _sum(sign: Node, index: Node, body: Node, first: Node | None, last: Node | N
 def _indexed(sign: Node, lower: list[Node], upper: Node | None, body: Node) -> Node:
     first = lower[0] if len(lower) == 1 and lower[0].kind == "number" else None
     if first or not lower:
-        indices = [i for node in walk(body) if node.kind in ("index", "sub") for i in node.args[1:]]
-        indices = indices or [node for node in walk(body) if upper and node.data != upper.data]
+        indices = _subscripts(body) or [x for x in walk(body) if upper and x.data != upper.data]
         free = free_names(body)
         letters = {i.data: i for i in indices if i.is_index_letter and i.data in free}
         if len(letters) != 1:
@@ -96,9 +95,12 @@ def _indexed(sign: Node, lower: list[Node], upper: Node | None, body: Node) -> N
     return body
 
 
+def _subscripts(body: Node) -> list[Node]:
+    return [i for part in walk(body) if part.kind in ("index", "sub") for i in part.args[1:]]
+
+
 def is_index(letter: Node, body: Node) -> bool:
-    scripts = [i for part in walk(body) if part.kind in ("index", "sub") for i in part.args[1:]]
-    return letter.kind == "name" and letter.data in free_names(*scripts)
+    return letter.kind == "name" and letter.data in free_names(*_subscripts(body))
 
 
 def is_named_set(node: Node) -> bool:

@@ -112,7 +112,7 @@ class _Grouper:
             case [] | [Node("name", _, variable.data)] if abstract or known.is_array(variable.key):
                 return node.new("values", variable, body, node.new("none"), data="int")
             case [Node("group", (low, high), "[]," | "(),")] | [low, high]:
-                ends = [end.args[1] if end.is_a("chain", ("=",)) else end for end in (low, high)]
+                ends = [end.args[1] if end.is_equation else end for end in (low, high)]
             case [] | [Node("name", _, r"\mathbb{R}")]:
                 ends = [node.new("neg", node.new("infinity")), node.new("infinity")]
             case _:

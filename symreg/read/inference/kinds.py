@@ -5,6 +5,7 @@ It goes by use and by convention. Where it is wrong the shapes clash, and `readi
 
 from collections.abc import Sequence
 from enum import StrEnum
+from itertools import pairwise
 
 from symreg.read import names
 from symreg.read.choices import Choices
@@ -69,7 +70,7 @@ class Kinds:
             return
         among_arrays = any(self.of(key) in (V, M) for key in self.usage.bare)
         random: set[str] = set()
-        compared = {x for tree in trees if _is_an_order(tree) for x in walk(tree)}  # X² ≥ 2XY
+        compared = {x for tree in trees if _compares_numbers(tree) for x in walk(tree)}  # X² ≥ 2XY
         weights = {"C"} if any(map(_weighs_a_sum, walk(*trees))) else set()
         for node in walk(*trees):
             if node.kind == "apply" and node.data[0] in MOMENTS:
@@ -324,10 +325,14 @@ def _has_a_squared_length(trees: Sequence[Node]) -> bool:
     return len(dots) > 1 and any(len(set(map(repr, dot.args))) == 1 for dot in dots)
 
 
-def _is_an_order(tree: Node) -> bool:
-    """Whether it compares values, and not the determinants that bars may stand for."""
-    is_order = tree.kind == "chain" and tree.data[0] in ("<", "<=", ">", ">=")
-    return is_order and not any(node.kind == "abs" for node in walk(tree))
+def _compares_numbers(tree: Node) -> bool:
+    """Whether it is an inequality with no bars of a determinant, and no AB beside a BA."""
+    if tree.kind != "chain" or tree.data[0] not in ("<", "<=", ">", ">="):
+        return False
+    products = (stems(node) for node in walk(tree) if node.kind in ("product", "dot"))
+    pairs = {pair for letters in products for pair in pairwise(letters)}
+    is_swapped = any(a != b and (b, a) in pairs for a, b in pairs)
+    return not is_swapped and not any(node.kind == "abs" for node in walk(tree))
 
 
 def _weighs_a_sum(node: Node) -> bool:

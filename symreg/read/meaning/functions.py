@@ -123,7 +123,8 @@ class Function:
         of_scalars = all(argument.is_scalar for argument in arguments)
         bounds = [*self.statement.domain] if self.statement and of_scalars else []
         sets = self.sets
-        if len(sets) == 1 and of_scalars and set(self.call.data[1][2:]) == {","}:
+        is_spread = of_scalars and set(self.call.data[1][2:]) == {","}
+        if is_spread and self.domain and self.domain.sizes:
             sets = (of_one_entry(sets[0]),) * len(values)  # f(x, y) on [0, 1]²
         if len(sets) == len(values) and not self.acts_entrywise(arguments):
             pairs = ((self.node.named(name), space) for name, space in zip(values, sets))

@@ -8,6 +8,7 @@ from symreg.sample.evaluate.domains import inside, instances
 from symreg.sample.evaluate.scope import Scope, Truth
 from symreg.sample.numbers.ball import ONE, ZERO
 from symreg.terms import Op, Term, build
+from symreg.terms.names import Name, name_of
 from symreg.terms.walk import conjuncts, contains, substitute, subterms, symbols
 
 Binder = tuple[Term, Term]  # a variable and its domain
@@ -47,6 +48,12 @@ class Clause:
         """Whether a variable is used as a number, and not only to pick a member."""
         bare = set(subterms(self.statement, closed=[Op.MEMBER]))
         return any(x in bare for x, _ in self.binders)
+
+    @property
+    def functions_of_index(self) -> set[Name]:
+        """The functions that it asks about at every index, as yᵢ² = f(i) does."""
+        calls = (x for x in subterms(self.statement) if x.op is Op.APPLY)
+        return {name_of(call) for call in calls if Clause(call, self.binders).has_bare_index}
 
     def matches(self, scope: Scope, pattern: Sequence[Term], indices: Sequence[int]) -> list[Scope]:
         """The instances in which the index terms of `pattern` have these values."""

@@ -83,7 +83,7 @@ class Declarations:
         for part, found in zip(statement.args, inside):
             for x in found:
                 repeated = sum(any(y.data == x.data for y in other) for other in inside) > 1
-                if len(indices) == 1 or repeated:
+                if len(indices) == 1 or repeated or (statement.data and x.op is Op.MEMBER):
                     by_member = x.op is Op.MEMBER and carrier(part) is part
                     (self.split_members if by_member else self.split_entries).add(x.data)
                 if statement.data:

@@ -13,7 +13,7 @@ from gmpy2 import mpq
 
 from symreg.sample.draw.clauses import Clause
 from symreg.sample.draw.declarations import AVERAGES, law_pattern
-from symreg.sample.draw.dice import SIMPLE
+from symreg.sample.draw.dice import MIXED, SIMPLE
 from symreg.sample.draw.forms import Form
 from symreg.sample.draw.solve import Demand, equation_gaps
 from symreg.sample.draw.unknown import Unknown
@@ -31,7 +31,7 @@ from symreg.sample.numbers.functions import FUNCTIONS, sqrt
 from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trouble import NotPolynomial, Rejected
 from symreg.terms import Op, Term, build
-from symreg.terms.walk import carrier, contains, replace, subterms
+from symreg.terms.walk import carrier, contains, free_in, replace, subterms
 
 if TYPE_CHECKING:
     from symreg.sample.draw.point import Point
@@ -113,6 +113,8 @@ class Model:
         """A law is taken as it stands at the mean: in ∂(X − μ)/∂μ, X is a fixed observation."""
         outcome, name = scope.outcome, term.data
         assert outcome is not None
+        if term.op is Op.MEMBER:
+            self.point.last_read = max((self.point.last_read, *indices))
         if law := self._law(outcome, name, indices, entrywise=False):
             return self._by_law(*law, (name, indices))
 
@@ -131,6 +133,9 @@ class Model:
             subject = clause.statement.args[0]
             if (subject.op is Op.ENTRY) == entrywise:
                 for inner in clause.matches(scope, law_pattern(subject), indices):
+                    differs = free_in(clause.statement.args[1:]) & dict(clause.binders).keys()
+                    if differs and name in self.laws.twins:
+                        self.point.doubt()
                     return inner, clause.statement
         return None
 
@@ -167,6 +172,8 @@ class Model:
             table, row = source, cell
             if name in laws.twins:
                 table = laws.twins[name]
+                if laws.laws.get(name) or laws.laws.get(table):  # which it would have to share
+                    self.point.doubt()
                 row = table, () if by_member else indices, *((0, 0) if by_entry else (i, j))
             if table not in self.tables:
                 self.tables[table] = Table(self)
@@ -214,7 +221,7 @@ class Model:
             return found
         # An endless family can go on as it began, so long as the goal reads no further than this.
         if statement.op is not Op.INDEPENDENT:
-            self.point.endless.append(clause)
+            self.point.endless[clause] = -1
             self._checked = self._members()
         return min([Truth.YES, *(scope.value(part) for scope, part in parts(root, clause.fact))])
 
@@ -230,9 +237,16 @@ class Model:
         rows = {(table, row) for cell, (_, table, row) in self.cells.items() if cell[1]}
         return {*rows, *(key for key in self.point.values if type(key) is tuple and key[0] in tied)}
 
-    def outran_facts(self) -> bool:
-        """Whether a member was read for which the facts about its family were not checked."""
-        return self._checked is not None and not self._members() <= self._checked
+    def outran_facts(self, needed: int) -> bool:
+        """Whether a member was read, or an index is needed, for which a fact was not checked."""
+        if self._checked is None:
+            return False
+        alike = self.laws.split_members.intersection(self.laws.twins)  # one stands for them all
+        for clause, reached in self.point.endless.items():
+            repeats = clause.families and alike.issuperset(clause.families)
+            if reached < needed and self.laws.mentioned_in(clause.fact) and not repeats:
+                return True
+        return not self._members() <= self._checked
 
     def fit(self) -> None:
         """Builds the tables anew, so that the equations between first and second moments hold."""
@@ -273,8 +287,22 @@ class Model:
             spread = [[moments[_spread(table, a, b)] for b in found] for a in found]
             if (factors := matrices.factor_semidefinite(spread)) is None:
                 return False
+            if len(found) > 1 and dice.temper in (MIXED, "thresholds"):
+                factors = _entangled(spread, [dice.number("integers") for _ in found]) or factors
             table.rebuild({row: moments[_mean(table, row)] for row in found}, *factors)
         return True
+
+
+def _entangled(spread: Matrix, weights: Vector) -> tuple[Matrix, Vector] | None:
+    """L and D with one more column, so that variables that are uncorrelated also move together."""
+    column = matrices.times(spread, matrices.folded(weights, 1))
+    if not matrices.is_exact(spread) or not (size := matrices.times([weights], column)[0][0]):
+        return None
+    # By Cauchy-Schwarz, taking this part out leaves the rest semidefinite.
+    part = matrices.scaled(HALF / size, matrices.times(column, matrices.transposed(column)))
+    factors = matrices.factor_semidefinite(matrices.minus(spread, part))
+    assert factors is not None
+    return [row + last for row, last in zip(factors[0], column)], [*factors[1], HALF / size]
 
 
 def _mean(table: Table, row: Hashable) -> Hashable:

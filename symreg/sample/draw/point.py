@@ -26,6 +26,7 @@ from symreg.sample.numbers.functions import bits, estimate
 from symreg.sample.numbers.matrices import Matrix, folded
 from symreg.sample.trouble import Circular, Rejected, Unsure
 from symreg.terms import Op, Term
+from symreg.terms.names import names
 from symreg.terms.walk import conjuncts, contains
 
 BITS, MAX_BITS = 128, 4096
@@ -73,7 +74,8 @@ class Point:
         self.watcher: Callable[[Scope, Term], None] | None = None
         self.last_read = -1  # the highest index of a member, other than to check an endless fact
         self._pending: list[Key] = []
-        self.endless: list[Clause] = []  # facts that were only checked for the first few members
+        # Facts that were only checked for the first few members, and the highest index of those.
+        self.endless: dict[Clause, int] = {}
 
     @cached_property
     def model(self) -> Model:
@@ -93,11 +95,12 @@ class Point:
             self.model.fit()
             self.last_read = -1
         for clause in self.problem.late:
-            last_read = self.last_read
+            before, self.last_read = self.last_read, -1
             self._check(clause)
             if clause in self.endless:
-                self.last_read = last_read
+                self.endless[clause], self.last_read = self.last_read, before
                 self.root.known.clear()  # so that what the goal reads is noticed
+            self.last_read = max(self.last_read, before)
 
     def doubt(self) -> None:
         """The point may still speak for the claim, but no longer against it."""
@@ -112,14 +115,17 @@ class Point:
         arranged = clause in rules and clause.is_steady(rules[clause].args)
         if not (arranged and (clause.binders or clause.statement.data == "=")):
             self.certainty = min(self.certainty, found)
-        elif clause.binders and found is Truth.LIKELY and clause not in self.endless:
-            self.endless.append(clause)
+        elif clause.binders and found is Truth.LIKELY:
+            self.endless.setdefault(clause, -1)
 
     def meet_facts_further(self) -> None:
         """Before a point convicts, the facts about families have to go on as they began."""
         # a₉ may have been read while aᵢ ≤ bᵢ was only checked for the first few members.
         couplings = [c for c in self.endless if c in self.problem.leads and len(c.families) > 1]
-        last_read, reach = self.last_read, 2 + self.last_read
+        # Through aᵢ ≤ bᵢ₊₅, what is said of b₁₄ bears on a₉ too.
+        ahead = sum(max(index - self.window, 0) for index in self.endless.values())
+        last_read, furthest = self.last_read, max(self.last_read, 1)
+        reach = furthest + max(ahead, 2)
         if any(reach ** len(clause.binders) > MAX_UNROLLED for clause in couplings):
             self.doubt()
         elif reach > self.window:
@@ -127,25 +133,30 @@ class Point:
             for clause in couplings:
                 self.root.known.pop(clause.fact, None)
                 self._check(clause)
-        if self._may_run_out() or (self.problem.laws.names and self.model.outran_facts()):
+        outran = self.problem.laws.names and self.model.outran_facts(furthest + ahead)
+        if outran or self._may_run_out():
             self.doubt()
         self.last_read = last_read
 
     def _may_run_out(self) -> bool:
         """x_{t+1} = x_t - c and x_t ≥ 0 force c ≤ 0, which no number of first members shows."""
-        goal, drifting = self.problem.goal, [c for c in self.endless if c.drifts]
+        goal, leads = self.problem.goal, self.problem.leads
+        drifting = [c for c in self.endless if c.drifts]
         # A single fact can always be met again, if the next member is one of its summands.
         if len(self.endless) == 1:
-            drifting = [c for c in drifting if self.problem.leads.get(c) not in c.summands]
+            drifting = [c for c in drifting if leads.get(c) not in c.summands]
         if not drifting or all(map(self._has_come_to_rest, self.endless)):
             return False
         if not contains(goal, Op.MEMBER) and any(goal.free & c.fact.free for c in drifting):
             return True
-        leads = {c: self.problem.leads[c].data for c in self.endless if c in self.problem.leads}
-        driven = {name for c, name in leads.items() if c.drifts or c.statement.data == "="}
-        return len(self.endless) > 1 and any(
-            self._closes_in(c) for c in leads if driven.intersection(c.families)
-        )
+        if any(names(goal) & c.functions_of_index for c in drifting):
+            return True
+        rules = [c for c in self.endless if c in leads]
+        driven = {leads[c].data for c in rules if c.drifts or c.statement.data == "="}
+        driven |= {name for c in drifting if c not in leads for name in c.families}
+        # A single rule is met anew by each member, but a fact about moments is no rule.
+        bounds = [c for c in self.endless if len(self.endless) > 1 or c not in leads]
+        return any(self._closes_in(c) for c in bounds if driven.intersection(c.families))
 
     def _has_come_to_rest(self, clause: Clause) -> bool:
         """Sequences that have stopped changing can go on so, under a fact that does not change."""
@@ -157,7 +168,7 @@ class Point:
 
     def _closes_in(self, clause: Clause) -> bool:
         """Whether the slack in a bound shrinks faster than geometrically, or swings ever wider."""
-        if clause.statement.data not in ("<", "<=", ">", ">="):
+        if clause.statement.data not in ("<", "<=", ">", ">=", "!="):
             return False
         last = list(parts(self.root, clause.fact))[-3:]
         slacks = [[abs(estimate(gap)) for gap in equation_gaps(*instance)] for instance in last]

@@ -4,6 +4,7 @@ from itertools import islice
 from math import inf
 
 from symreg.errors import InputError
+from symreg.sample.draw.point import BITS
 from symreg.sample.draw.problem import opened, problem_of, written_out
 from symreg.sample.evaluate.domains import is_over_reals
 from symreg.sample.evaluate.scope import Truth
@@ -30,10 +31,16 @@ class Screen:
         self._expand = expander(conjuncts(*claim.facts, *claim.example))
         problem = problem_of(*opened(whole.goal, whole.facts))
         hardness = 2 if any(map(is_over_reals, problem.facts)) else bool(problem.estimable)
-        search = Search(problem, 0, deadline, STEPS[hardness])
+        search = Search(problem, 0, deadline, STEPS[hardness], sharpest=BITS)
         # Most edits that hold by chance at one failing point are caught at the next.
         failures = list(islice(search.failures(thorough), FAILURES if thorough else 1))
-        self._trials = list(dict.fromkeys([*failures, *search.admissible[: len(OPENING)]]))
+        failures.sort(key=lambda trial: len(trial.numbers()))  # the smallest costs least
+        others = search.admissible[: len(OPENING)]
+        if failures:  # then a doubtful failure, which the right edit may share, is not needed
+            others = [trial for trial in others if trial.truth is not Truth.NO or trial.fails]
+        self._trials = list(dict.fromkeys([*failures, *others]))
+        for trial in self._trials:
+            trial.kept_scopes = {}
         self._budget, self._end = search.budget, search.budget.steps + effort * STEPS_IN_ALL
         if not (thorough or search.stopped or search.reason()):
             problem.held_at_opening = search.held

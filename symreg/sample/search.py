@@ -42,7 +42,10 @@ DESPERATE = 4  # how many times as much may be spent until two points have held
 
 
 class Search:
-    def __init__(self, problem: Problem, seed: int, deadline: float, steps: int = STEPS) -> None:
+    def __init__(
+        self, problem: Problem, seed: int, deadline: float, steps: int, sharpest: int = MAX_BITS
+    ) -> None:
+        self.sharpest = sharpest  # the bits at which some points look for very slight failures
         self.problem, self.random, self.budget = problem, Random(seed), Budget(steps, deadline)
         self.held = self.trials = 0
         self.admissible: list[Trial] = []
@@ -75,11 +78,11 @@ class Search:
         thresholds = list(dict.fromkeys([ONE, *constants(problem, problem.goal, *problem.facts)]))
         for turn, (temper, sizes) in zip(range(THOROUGH_TRIALS), self._plans()):
             self.budget.limit, seen = steps * (1 if self.held > 1 else DESPERATE), len(self.seen)
-            sharp = turn % 5 == 1 and not self.costly
-            bits = 3 * BITS if self.costly and turn % 4 == 1 else MAX_BITS if sharp else BITS
+            period, sharp = (4, 3 * BITS) if self.costly else (5, MAX_BITS)
+            bits = min(sharp, self.sharpest) if turn % period == 1 else BITS
             yield (trial := self._attempt(self._recipe(temper, sizes, thresholds, bits)))
             repeats = repeats + 1 if len(self.seen) == seen else 0
-            if trial.admissible and turn % 4 == 0 and not self.costly:
+            if trial.admissible and turn % 4 == 0 and not (self.costly or trial.fails):
                 with precision(BITS), suppress(ArithmeticError, RecursionError):
                     yield from hunt.around(trial, self._attempt, self.random)
             if repeats > (0 if self._has_no_unknowns() else MAX_REPEATS):

@@ -109,3 +109,19 @@ def test_a_long_family_is_shown_with_its_last_member_and_said_to_be_cut():
 def test_a_rival_belongs_to_the_part_that_is_shown():
     line = r"\arg\min_x (x^2 - 1)^2 = 1 \land \arg\min_{w \in \mathbb{R}^2} \|w\|^4 = \mathbf{1}"
     assert sample(read(line)).counterexample.json()["values"] == {"x": -1}
+
+
+@pytest.mark.parametrize(
+    "wrong, rights, facts",
+    [
+        (r"\sum_{i=1}^n (a_i + 1) = \sum_{i=1}^n a_i", [r"\sum_{i=1}^n a_i + n"], ""),
+        (r"\frac{d}{dx} |x|^3 = 3 x^2", [r"3 x |x|", r"\frac{d}{dx} (x^2 |x|)"], ""),
+        (r"\mathbb{E}[(X + 1)^2] = \mathbb{E}[X^2]", [r"\mathbb{E}[X^2 + 2X] + 1"], " ; X random"),
+    ],
+)
+def test_a_screen_tells_goals_apart_that_share_their_parts(wrong, rights, facts):
+    claim, left = read(wrong + facts), wrong.partition(" = ")[0]
+    screen = Screen(claim, thorough=True)
+    for right in rights:
+        assert screen.passes(read(f"{left} = {right}{facts}").goal)
+        assert not screen.passes(claim.goal)

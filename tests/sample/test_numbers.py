@@ -108,3 +108,11 @@ def test_long_coefficients_count_towards_the_size_of_a_polynomial():
     assert len(power(3 * x + 1, mpq(60)).terms) == 61
     with pytest.raises(NotPolynomial):
         power(mpq(3) ** 5000 * Level().variable("x") + 1, mpq(60))
+
+
+@pytest.mark.parametrize("name", ["log", "exp", "sqrt"])
+def test_the_image_of_a_wide_ball_holds_both_ends(name):
+    for middle, radius in ((1, 0.49), (0.01, 0.004), (3, 0.2)):
+        found = FUNCTIONS[name](Ball(middle, radius))
+        for end in (middle - radius, middle + radius):
+            assert abs(precisely(found.middle) - oracle(name)(end)) <= precisely(found.radius)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from symreg.sample.draw.dice import SIMPLE, Dice
 from symreg.sample.numbers import matrices
@@ -80,6 +80,9 @@ class Form:
                 return matrices.diagonal_matrix(list(map(abs, values)))
             return semidefinite(n, supply, dice.pick(range(1, n)) if singular else n)
         return self.matrix([supply() for _ in self.cells])
+
+
+form_of = lru_cache(maxsize=256)(Form)  # so that the cells of one are listed once
 
 
 def semidefinite(n: int, supply: Supply, rank: int) -> Matrix:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from itertools import combinations_with_replacement
+from math import prod
 
 from symreg.sample.draw.dice import Dice
 from symreg.sample.draw.forms import Supply, semidefinite
@@ -22,18 +23,11 @@ def powers(arguments: int) -> list[tuple[int, ...]]:
 
 
 def evaluate(coefficients: Matrix, arguments: Sequence[Number]) -> list[Number]:
-    products: dict[tuple[int, ...], Number] = {(): ONE}
+    def output(row: list[Number]) -> Number:
+        terms = ((c, m) for c, m in zip(row, powers(len(arguments))) if not is_zero(c))
+        return sum([prod([arguments[k] for k in m], start=c) for c, m in terms], ZERO)
 
-    def product(monomial: tuple[int, ...]) -> Number:
-        if monomial not in products:
-            products[monomial] = product(monomial[:-1]) * arguments[monomial[-1]]
-        return products[monomial]
-
-    monomials = powers(len(arguments))
-    return [
-        sum([product(m) * c for m, c in zip(monomials, row) if not is_zero(c)], ZERO)
-        for row in coefficients
-    ]
+    return list(map(output, coefficients))
 
 
 def draw(dice: Dice, outputs: int, arguments: int, constrained: bool, supply: Supply) -> Matrix:

@@ -12,7 +12,7 @@ from symreg.sample.budget import Budget
 from symreg.sample.draw import functions
 from symreg.sample.draw.clauses import Clause
 from symreg.sample.draw.dice import Dice
-from symreg.sample.draw.forms import Form
+from symreg.sample.draw.forms import Form, form_of
 from symreg.sample.draw.model import Model
 from symreg.sample.draw.problem import Problem
 from symreg.sample.draw.solve import Demand, equation_gaps
@@ -76,6 +76,12 @@ class Point:
         self._pending: list[Key] = []
         # Facts that were only checked for the first few members, and the highest index of those.
         self.endless: dict[Clause, int] = {}
+        self.kept_scopes: dict[Hashable, Any] | None = None  # see `Scope.shared`
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether values are still being tried out, or every step is being watched."""
+        return bool(self._pending or self.watcher)
 
     @cached_property
     def model(self) -> Model:
@@ -230,7 +236,7 @@ class Point:
             if arguments > functions.MAX_ARGUMENTS:
                 raise Unsure("a function has too many arguments")
             demands = self._owned_by(self.problem.functions.get(call.data, call))
-            form = Form(rows * columns, len(functions.powers(arguments)))
+            form = form_of(rows * columns, len(functions.powers(arguments)))
             constrained = call.data in self.problem.constrained
             draw = partial(functions.draw, self.dice, rows * columns, arguments, constrained)
             self._draw(key, call, demands, form, draw)
@@ -281,11 +287,11 @@ class Point:
 
     def _form(self, term: Term, demands: Sequence[Demand]) -> Form:
         if term in self.problem.sizes:
-            return Form(1, 1, frozenset(["natural"]))
+            return form_of(1, 1, frozenset(["natural"]))
         qualities = {
             s.data for _, s, subject, _ in demands if s.op is Op.IS and s.args[0] is subject
         }
-        return Form(*self.root.sizes(term), frozenset(qualities))
+        return form_of(*self.root.sizes(term), frozenset(qualities))
 
     def probes(self, scope: Scope, variable: Term, domain: Term) -> list[Value]:
         """Some values of a bound variable in its domain, among them some next to the unknowns."""

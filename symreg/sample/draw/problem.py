@@ -71,6 +71,7 @@ class Problem:
         self.clauses = list(dict.fromkeys(clauses))
         self.counters = {x for part in parts for count in _counts(part) for x in count.free}
         self.estimable = [part for part in parts if part.op in ESTIMATING]
+        self.has_orders = any(part.op is Op.ORDER for part in parts)
         # Facts about families are met as their members come up, and checked with the late ones.
         self.leads: dict[Clause, Term] = {}
         self.late: list[Clause] = []

@@ -33,6 +33,8 @@ def repairs(unknown: Unknown, value: Matrix) -> Iterator[Candidate]:
     """Ever better values."""
     faults = _faults(unknown, value)
     for direction in islice(_directions(unknown), MAX_LINES):
+        if not faults:
+            return
         line = partial(direction, value)
         if best := _best_on(unknown, line, faults):
             faults, t = best

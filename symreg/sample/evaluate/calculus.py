@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import lru_cache
+from functools import partial
 from itertools import pairwise
 
 from gmpy2 import mpq
@@ -45,13 +45,19 @@ def beside(x: Number, side: int, length: int, level: Level) -> Series:
 def _derivative(scope: Scope, term: Term) -> Value:
     variable, body, place = term.args
     numbers, columns = scope.entries(place), scope.sizes(variable)[1]
+
+    def along(k: int) -> tuple[Scope, Level]:
+        level = Level(differentiates=True)
+        moved = [*numbers[:k], beside(numbers[k], 1, 2, level), *numbers[k + 1 :]]
+        return scope.bind(variable, folded(moved, columns), FORMAL_EFFORT), level
+
     slopes = []
     for k, x in enumerate(numbers):
-        level = Level(differentiates=True)
-        moved = [*numbers[:k], beside(x, 1, 2, level), *numbers[k + 1 :]]
+        inner, level = scope.shared((variable, place, k), partial(along, k))
+        if level.kinked:  # by another body
+            inner, level = along(k)
         try:
-            values = scope.bind(variable, folded(moved, columns), FORMAL_EFFORT).entries(body)
-            slopes.append([coefficient(value, level, 1) for value in values])
+            slopes.append([coefficient(value, level, 1) for value in inner.entries(body)])
         except ArithmeticError:
             if not level.kinked:
                 raise
@@ -191,13 +197,12 @@ def _order(scope: Scope, term: Term) -> Value:
     return matrices.filled(*scope.sizes(term), lambda i, j: Series(small.level, [], k))
 
 
-@lru_cache(maxsize=256)
 def orders_in(relation: Term) -> tuple[Term, ...]:
     return tuple(part for part in subterms(relation) if part.op is Op.ORDER)
 
 
 def _equal_up_to_order(scope: Scope, relation: Term) -> Truth | None:
-    if not (orders := orders_in(relation)):
+    if not (orders := scope.point.problem.has_orders and orders_in(relation)):
         return None
     variable = orders[0].args[0]
     if relation.data != "=" or any(order.args[0] is not variable for order in orders):

@@ -55,13 +55,14 @@ class _Function:
     term: Term
 
     def value(self, results: dict[Hashable, Number]) -> Number:
-        def replayed(scope: Scope) -> Scope:
-            assert scope.parent is not None
-            if scope.variable is None:
-                return Outcome(scope.parent, results)
-            return replayed(scope.parent).bind(scope.variable, scope.known[scope.variable])
+        return _replayed(self.scope, results).value(self.term)
 
-        return replayed(self.scope).value(self.term)
+
+def _replayed(scope: Scope, results: dict[Hashable, Number]) -> Scope:
+    assert scope.parent is not None
+    if scope.variable is None:
+        return Outcome(scope.parent, results)
+    return _replayed(scope.parent, results).bind(scope.variable, scope.known[scope.variable])
 
 
 class Outcome(Scope):
@@ -69,11 +70,14 @@ class Outcome(Scope):
 
     def __init__(self, parent: Scope, results: dict[Hashable, Number] | None = None) -> None:
         super().__init__(parent.point, parent)
-        self.outcome, self.results = self, results
-        self.level = Level()
+        self.results, self.level = results, Level()
         self.effort *= FORMAL_EFFORT if results is None else 1
         self.sources: dict[Hashable, Source] = {}
         self._moments: dict[tuple[Hashable, ...], Number] = {}
+
+    @property
+    def outcome(self) -> "Outcome":
+        return self
 
     def ignores(self, term: Term) -> bool:
         return not self.point.problem.laws.varies(term)
@@ -136,7 +140,8 @@ class Outcome(Scope):
 def expected(scope: Scope, function: Callable[[Scope], Vector]) -> Vector:
     """From moments for a polynomial; otherwise by summing or integrating over each source."""
     with suppress(NotPolynomial):
-        outcome = Outcome(scope)
+        outcome = scope.shared(Outcome, lambda: Outcome(scope))
+        outcome.level.products = 0  # the limit is for one mean
         return list(map(outcome.mean, function(outcome)))
     if scope.point.model.fitting:
         raise NotPolynomial("only first and second moments can be fitted")

@@ -8,7 +8,7 @@ from typing import Any
 from gmpy2 import mpfr, mpq
 
 from symreg.sample.evaluate.scope import Scope
-from symreg.sample.numbers.ball import ZERO, Ball, Number, working_bits
+from symreg.sample.numbers.ball import ZERO, Ball, Number, rounded, working_bits
 from symreg.sample.numbers.formal import Polynomial, Series
 from symreg.sample.trouble import NotPolynomial, Unsure
 
@@ -21,13 +21,13 @@ Vector = list[Number]
 
 def bulk(numbers: Sequence[Number]) -> Number:
     """The largest size among the numbers and their coefficients. Rounding noise counts as 0."""
-    largest = mpfr(0)
+    largest = rounded(0)
     for x in numbers:
         if type(x) is Polynomial:
             raise NotPolynomial("an estimate of an indeterminate")
         if type(x) is Ball:
             x = 0 if x.straddles_zero() else x.middle
-        largest = max(largest, bulk(x.terms) if type(x) is Series else abs(mpfr(x)))
+        largest = max(largest, bulk(x.terms) if type(x) is Series else abs(rounded(x)))
     return largest
 
 

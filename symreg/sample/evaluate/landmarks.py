@@ -1,16 +1,16 @@
 """Where something happens along a line: the kinks, poles, ties and thresholds of an evaluation."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import combinations, pairwise
 from math import inf
 
-from gmpy2 import mpfr, mpq, sqrt
+from gmpy2 import mpq, sqrt
 
 from symreg.sample.evaluate.scope import Scope
-from symreg.sample.numbers.ball import Ball, Number, is_zero, nearby_fraction, working_bits
+from symreg.sample.numbers.ball import Ball, Number, is_zero, nearby_fraction, rounded, working_bits
 from symreg.sample.numbers.formal import Series
 from symreg.sample.numbers.functions import estimate, rational_near
 from symreg.sample.trouble import Unsure
@@ -18,6 +18,7 @@ from symreg.terms import Op, Term
 
 MAX_MARKS = 12
 MAX_ROOT_STEPS = 60
+WATCHED = {Op.ADD, Op.RELATION, Op.FUNCTION, Op.NORM, Op.DIV, Op.POW}
 BREAKING = ("abs", "sign", "max", "min")
 
 NEAR = mpq(1, 10**12)
@@ -38,22 +39,25 @@ def _gaps(scope: Scope, term: Term) -> Iterator[Number]:
     elif term.data in ("floor", "ceil"):
         pairs = zip(scope.entries(term.args[0]), scope.entries(term))
         yield from (x - y + step for x, y in pairs for step in (-1, 0, 1))
-    elif term.op in (Op.FUNCTION, Op.NORM, Op.DIV, Op.POW):
+    else:
         yield from scope.entries(term.args[term.op is Op.DIV])
 
 
 def _watched(scope: Scope, evaluate: Callable[[Number], object], x: Number) -> dict[Gap, Number]:
     found: dict[Gap, Number] = {}
-    point, seen = scope.point, Counter[Term]()
+    seen: dict[Term, int] = defaultdict(int)
+    point = scope.point
 
     def watch(inner: Scope, term: Term) -> None:
-        point.watcher = None
+        if term.op not in WATCHED:
+            return
+        watcher, point.watcher = point.watcher, None
         with suppress(ArithmeticError):
             for gap in _gaps(inner, term):
                 estimate(gap)
                 found[term, seen[term]] = gap
                 seen[term] += 1
-        point.watcher = watch
+        point.watcher = watcher
 
     outer, point.watcher = point.watcher, watch
     try:
@@ -158,7 +162,7 @@ def root_between(function: Callable[[Number], Number], a: Number, b: Number) -> 
         # The Illinois rule, with a bisection now and then for functions of wild scale.
         middle = b * sqrt(a / b) if a * b > 0 else (a + b) / 2
         x = middle if step % 4 == 3 else b - (b - a) * q / (q - p)
-        x = x if type(x) is mpq and step == 0 else mpq(mpfr(x))
+        x = x if type(x) is mpq and step == 0 else mpq(rounded(x))
         if abs(b - a) <= width:
             break
         x = min(max(x, min(a, b) + width / 2), max(a, b) - width / 2)
@@ -173,7 +177,7 @@ def root_between(function: Callable[[Number], Number], a: Number, b: Number) -> 
     simple = nearby_fraction(b, 10**6)
     if abs(simple - b) <= 2 * width and is_zero(function(simple)):
         return simple
-    return Ball((a + b) / 2, mpfr(abs(b - a)))
+    return Ball((a + b) / 2, rounded(abs(b - a)))
 
 
 def between(marks: list[Number]) -> list[Number]:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from enum import IntEnum
 from math import inf
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 from symreg.sample.numbers.ball import Number
 from symreg.sample.numbers.formal import Series
@@ -25,6 +25,7 @@ FORMAL_EFFORT = 3  # how much longer a node takes on series or polynomials
 # A Number for a scalar term, a Matrix for any other (even at size 1), a Truth for a statement.
 Value: TypeAlias = Any
 Rule: TypeAlias = Callable[["Scope", Term], Value]
+Inner = TypeVar("Inner")
 
 RULES: dict[Op, Rule] = {}
 
@@ -68,8 +69,11 @@ class Scope:
     def __init__(self, point: Point, parent: Scope | None = None, variable: Term | None = None):
         self.point, self.parent, self.variable = point, parent, variable
         self.known: dict[Term, Value] = {}
-        self.outcome: Outcome | None = parent.outcome if parent else None
         self.effort: int = parent.effort if parent else 1  # steps for one node
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.parent.outcome if self.parent else None
 
     def bind(self, variable: Term, value: Value, effort: int = 1) -> Scope:
         kind = _ParameterScope if variable in self.point.problem.laws.parameters else Scope
@@ -77,6 +81,15 @@ class Scope:
         inner.known[variable] = as_value(variable, value)
         inner.effort *= effort
         return inner
+
+    def shared(self, key: Hashable, make: Callable[[], Inner]) -> Inner:
+        """An inner scope. A screen keeps it, so that only the edited part of a goal costs work."""
+        kept = self.point.kept_scopes
+        if kept is None or self.point.is_busy:
+            return make()
+        if (self, key) not in kept:
+            kept[self, key] = make()
+        return kept[self, key]
 
     def ignores(self, term: Term) -> bool:
         return self.variable not in term.free

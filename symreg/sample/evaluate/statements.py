@@ -32,7 +32,7 @@ def truth(scope: Scope, statement: Term) -> Truth:
 
 
 def _needs_outcomes(scope: Scope, statement: Term) -> bool:
-    return scope.outcome is None and scope.point.problem.laws.varies(statement)
+    return scope.point.problem.laws.varies(statement) and scope.outcome is None
 
 
 def parts(scope: Scope, statement: Term) -> Iterator[tuple[Scope, Term]]:

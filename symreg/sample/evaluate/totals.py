@@ -40,7 +40,7 @@ def _total(scope: Scope, term: Term) -> Value:
     combine, unit = (add, ZERO) if term.op is Op.SUM else (mul, ONE)
 
     def at(k: int) -> Vector:
-        return scope.bind(index, mpq(k)).entries(body)
+        return scope.shared((index, k), lambda: scope.bind(index, mpq(k))).entries(body)
 
     if type(start) is float or type(stop) is float:
         return folded(_endless(scope, at, start, stop, combine), columns)

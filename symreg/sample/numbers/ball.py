@@ -16,6 +16,7 @@ from symreg.sample.trouble import Tie
 Number: TypeAlias = Any
 
 ZERO, ONE, HALF = mpq(0), mpq(1), mpq(1, 2)
+_INEXACT_ZERO = mpfr(0)
 
 
 def precision(bits: int) -> Any:
@@ -31,6 +32,11 @@ def precision(bits: int) -> Any:
 
 def working_bits() -> int:
     return gmpy2.get_context().precision
+
+
+def rounded(x: Any) -> Any:
+    """A plain number at the working precision, in a fifth of the time that `mpfr(x)` takes."""
+    return _INEXACT_ZERO + x
 
 
 @cache
@@ -59,7 +65,7 @@ class Ball(Arithmetic):
     __slots__ = ("middle", "radius")
 
     def __init__(self, middle: Any, radius: Any = 0) -> None:
-        self.middle = middle = middle if type(middle) is mpfr else mpfr(middle)
+        self.middle = middle = middle if type(middle) is mpfr else rounded(middle)
         self.radius = radius + abs(middle) * _roundoff(middle.precision)
 
     def __repr__(self) -> str:
@@ -101,11 +107,12 @@ class Ball(Arithmetic):
     def sign(self) -> int:
         if self.straddles_zero():
             raise Tie("a sign could not be decided")
-        return gmpy2.sign(self.middle)
+        return 1 if self.middle > 0 else -1
 
     def through(self, monotone: Callable[[Any], Any]) -> Ball:
         """The image under a function that is monotone on the ball."""
-        low, high = (monotone(self.middle + step * self.radius) for step in (-1.5, 1.5))
+        reach = 1.5 * self.radius
+        low, high = monotone(self.middle - reach), monotone(self.middle + reach)
         return Ball((low + high) / 2, abs(high - low) / 2)
 
 

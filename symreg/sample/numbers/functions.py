@@ -21,7 +21,7 @@ FLAT_ORDER = 16  # e^(-1/ε) is smaller than every power of ε; this one stands 
 
 def sign(x: Number) -> int:
     if type(x) is mpq:
-        return gmpy2.sign(x)
+        return (x > ZERO) - (x < ZERO)
     if type(x) is Polynomial:
         raise NotPolynomial("the sign of an indeterminate")
     return sign(x.leading()) if type(x) is Series else x.sign()
@@ -139,6 +139,11 @@ def _exponential(x: Ball, function: Callable) -> Ball:
     return Ball(middle, 2 * middle * x.radius)
 
 
+def _logarithm(x: Ball, function: Callable) -> Ball:
+    # A ball with a sign keeps half its middle from 0, which bounds the slope.
+    return Ball(function(x.middle), 2 * x.radius / x.middle)
+
+
 def _off_poles(x: Ball, function: Callable) -> Ball:
     if x.radius > 2.0**-30 or (x.middle < 0.5 and (x - int(round(x.middle))).straddles_zero()):
         raise Unsure("too close to a pole")
@@ -169,7 +174,7 @@ def gamma(x: Number) -> Number:
 _exp = Smooth(gmpy2.exp, exp, (0, 1), on_ball=_exponential)
 _digamma = Smooth(gmpy2.digamma, _unknown_slope, None, on_ball=_off_poles)
 _gamma = Smooth(gmpy2.gamma, lambda x: gamma(x) * _digamma(x), (1, 1), on_ball=_off_poles)
-log = Smooth(gmpy2.log, lambda x: ONE / x, (1, 0), lambda x: sign(x) > 0)
+log = Smooth(gmpy2.log, lambda x: ONE / x, (1, 0), lambda x: sign(x) > 0, _logarithm)
 sin: Smooth = Smooth(gmpy2.sin, lambda x: cos(x), on_ball=_unit_slope)
 cos: Smooth = Smooth(gmpy2.cos, lambda x: -sin(x), (0, 1), on_ball=_unit_slope)
 tanh: Smooth = Smooth(gmpy2.tanh, lambda x: 1 - power(tanh(x), mpq(2)))
@@ -207,8 +212,8 @@ def power(base: Number, exponent: Number) -> Number:
         roots = [gmpy2.iroot(part, exponent.denominator) for part in base.as_integer_ratio()]
         if all(exact for _, exact in roots):
             return _whole_power(mpq(roots[0][0], roots[1][0]), int(exponent.numerator))
-    if type(base) is Ball and exponent is HALF:
-        return base.through(gmpy2.sqrt)
+    if exponent is HALF and not isinstance(base, Formal):
+        return ball(base).through(gmpy2.sqrt)
     return exp(exponent * log(base))
 
 

@@ -19,7 +19,7 @@ from symreg.sample.evaluate.statements import compare, parts
 from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import Ball, Number, precision
 from symreg.sample.numbers.functions import FUNCTIONS, absolute, bits, estimate
-from symreg.sample.numbers.matrices import Matrix, folded
+from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.outcome import Counterexample, Distribution, Shown
 from symreg.show import latex
 from symreg.terms import ONE, Op, Term, build, unlisted
@@ -231,7 +231,7 @@ def _formula(point: Point, call: Term, coefficients: Matrix) -> tuple[Term, Term
             summands += [product if estimate(c) > 0 else build.neg(product)] if estimate(c) else []
         return build.add(*summands)
 
-    grid = folded(list(map(polynomial, coefficients)), point.root.sizes(call)[1])
+    grid = point.root.shaped(call, list(map(polynomial, coefficients)))
     formula = build.block(grid) if len(coefficients) > 1 else grid[0][0]
     head = build.apply(call.data, heads, call.shape)
     if role == unlisted.SET:

@@ -67,8 +67,6 @@ class Form:
 
     def draw(self, dice: Dice, supply: Supply) -> Matrix:
         n, qualities = self.rows, self.qualities
-        if not qualities:
-            return [[supply() for _ in range(self.columns)] for _ in range(n)]
         if "orthogonal" in qualities:
             if "diagonal" in qualities or self.definite:
                 return matrices.diagonal_matrix([dice.pick((ONE, -ONE)) for _ in range(n)])

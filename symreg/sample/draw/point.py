@@ -23,7 +23,7 @@ from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Ball, Number
 from symreg.sample.numbers.formal import Polynomial
 from symreg.sample.numbers.functions import bits, estimate
-from symreg.sample.numbers.matrices import Matrix, folded
+from symreg.sample.numbers.matrices import Matrix
 from symreg.sample.trouble import Circular, Rejected, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.names import names
@@ -227,7 +227,7 @@ class Point:
     def apply(self, call: Term, arguments: Sequence[Number]) -> Matrix:
         coefficients = self._coefficients(call, len(arguments))
         self.budget.spend(len(coefficients) * len(coefficients[0]))
-        return folded(functions.evaluate(coefficients, arguments), self.root.sizes(call)[1])
+        return self.root.shaped(call, functions.evaluate(coefficients, arguments))
 
     def _coefficients(self, call: Term, arguments: int) -> Matrix:
         rows, columns = self.root.sizes(call)

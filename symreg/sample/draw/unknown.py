@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from math import inf
 from typing import TYPE_CHECKING
 
 from symreg.sample.draw import forms
@@ -69,17 +70,15 @@ class Unknown:
 
     @cached_property
     def bounds(self) -> Bounds:
-        bounds, declared = Bounds(), self.form.whole
+        bounds = Bounds(low=ONE if "natural" in self.form.qualities else -inf)
         for scope, statement, subject, _ in self.demands:
             with suppress(ArithmeticError):
                 bounds.read(scope, [statement], subject)
-        if "natural" in self.form.qualities:
-            bounds.low = max(bounds.low, ONE)
-        if self.counter and not declared and bounds.high - bounds.low > 1:
+        if self.counter and not self.form.whole and bounds.high - bounds.low > 1:
             # Nothing says that it is whole, so it keeps to the values that a reader would expect.
             bounds.whole = True
             bounds.low = ONE if type(bounds.low) is float and bounds.high >= 1 else bounds.low
-        bounds.whole |= declared
+        bounds.whole |= self.form.whole
         if bounds.low > bounds.high:
             raise Rejected
         return bounds

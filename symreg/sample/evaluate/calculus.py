@@ -23,7 +23,6 @@ from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ONE, ZERO, Number, working_bits
 from symreg.sample.numbers.formal import Level, Series, coefficient
 from symreg.sample.numbers.functions import estimate, sign
-from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NoValue, Undefined, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.walk import subterms
@@ -44,12 +43,12 @@ def beside(x: Number, side: int, length: int, level: Level) -> Series:
 @rule(Op.DERIVATIVE)
 def _derivative(scope: Scope, term: Term) -> Value:
     variable, body, place = term.args
-    numbers, columns = scope.entries(place), scope.sizes(variable)[1]
+    numbers = scope.entries(place)
 
     def along(k: int) -> tuple[Scope, Level]:
         level = Level(differentiates=True)
         moved = [*numbers[:k], beside(numbers[k], 1, 2, level), *numbers[k + 1 :]]
-        return scope.bind(variable, folded(moved, columns), FORMAL_EFFORT), level
+        return scope.bind(variable, scope.shaped(variable, moved), FORMAL_EFFORT), level
 
     slopes = []
     for k, x in enumerate(numbers):
@@ -67,7 +66,7 @@ def _derivative(scope: Scope, term: Term) -> Value:
                 raise Undefined("a gradient at a kink")
             slopes = [_slopes_at_kink(scope, variable, body, x)]
     if variable.is_scalar or body.is_scalar:
-        return folded(matrices.entries(slopes), scope.sizes(term)[1])
+        return scope.shaped(term, matrices.entries(slopes))
     return matrices.transposed(slopes)
 
 
@@ -103,7 +102,7 @@ def _limit(scope: Scope, term: Term) -> Value:
     for x in found[0]:
         if type(x) is float:
             raise Diverges(term, int(x > 0) * 2 - 1) if term.is_scalar else Undefined("no limit")
-    return folded(found[0], scope.sizes(term)[1])
+    return scope.shaped(term, found[0])
 
 
 class _Outside(Undefined):

@@ -18,7 +18,6 @@ from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Number
 from symreg.sample.numbers.formal import Level, monomials
 from symreg.sample.numbers.functions import power
-from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import Op, Term, build
 from symreg.terms.walk import carrier, with_args
@@ -187,7 +186,7 @@ def outcomes(scope: Scope, statement: Term) -> tuple[list[Scope], bool]:
 
 @rule(Op.EXPECTATION)
 def _expectation(scope: Scope, term: Term) -> Value:
-    return folded(expected(scope, lambda inner: inner.entries(term.args[0])), scope.sizes(term)[1])
+    return scope.shaped(term, expected(scope, lambda inner: inner.entries(term.args[0])))
 
 
 @rule(Op.VARIANCE, Op.COVARIANCE)

@@ -19,7 +19,6 @@ from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import ZERO, Ball, Number
 from symreg.sample.numbers.formal import Formal, Level, coefficient, degree, monomials
 from symreg.sample.numbers.functions import FUNCTIONS, estimate, rational_near, sign
-from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import Op, Term
 from symreg.terms.build import TRUE
@@ -106,7 +105,7 @@ class _Search:
             raise self._unbounded()
         if not solution[1]:  # a slope that is too slight to tell may still lead down for ever
             self.scope.point.doubt()
-        place = folded(solution[0], self.scope.sizes(variable)[1])
+        place = self.scope.shaped(variable, solution[0])
         return self.height(place), place if all(map(sign, factors[1])) else None
 
     def _corner_of_box(self) -> tuple[Number, Value]:
@@ -123,7 +122,7 @@ class _Search:
             if type(corner[-1]) is float:
                 raise self._unbounded()
             least = least + (slope * corner[-1] if side else ZERO)
-        return least, None if None in corner else folded(corner, self.scope.sizes(variable)[1])
+        return least, None if None in corner else self.scope.shaped(variable, corner)
 
     def _scan(self) -> Iterator[tuple[Number, Value]]:
         """Walks along a grid and past every landmark, and looks into each valley on the way."""
@@ -309,7 +308,7 @@ def _rival(scope: Scope, relation: Term) -> tuple[Term, Value] | None:
 
 
 def _neighbours(scope: Scope, centre: Term) -> Iterator[Value]:
-    numbers, columns = scope.entries(centre), scope.sizes(centre)[1]
+    numbers = scope.entries(centre)
     for size, side, k in product(NUDGES, (1, -1), range(len(numbers))):
         moved = [*numbers[:k], numbers[k] + side * size, *numbers[k + 1 :]]
-        yield as_value(centre, folded(moved, columns))
+        yield as_value(centre, scope.shaped(centre, moved))

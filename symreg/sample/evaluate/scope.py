@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 from symreg.sample.numbers.ball import Number
 from symreg.sample.numbers.formal import Series
 from symreg.sample.numbers.functions import whole
-from symreg.sample.numbers.matrices import Matrix, entries
+from symreg.sample.numbers.matrices import Matrix, entries, folded
 from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import SCALAR, Op, Term
 from symreg.terms.build import INFINITY
@@ -134,6 +134,10 @@ class Scope:
         if rows * columns > MAX_ENTRIES:
             raise Unsure("a matrix is too large")
         return rows, columns
+
+    def shaped(self, term: Term, numbers: list[Number]) -> Matrix:
+        """The numbers, row by row, as a matrix of the term's shape."""
+        return folded(numbers, self.sizes(term)[1])
 
     def extended(self, term: Term) -> Value:
         """The value where it may be infinite, as a float then."""

@@ -11,7 +11,7 @@ from symreg.sample.numbers import matrices
 from symreg.sample.numbers.ball import HALF, ONE, ZERO, Ball, Number
 from symreg.sample.numbers.formal import Level, monomials
 from symreg.sample.numbers.functions import MAX_DEGREE, estimate, rational_near, sign
-from symreg.sample.numbers.matrices import Matrix, entries, folded, transposed
+from symreg.sample.numbers.matrices import Matrix, entries, transposed
 from symreg.sample.trouble import Tie, Undefined, Unsure
 from symreg.terms import Op, Term
 
@@ -104,9 +104,9 @@ def _for_all_reals(scope: Scope, variable: Term, body: Term) -> Truth | None:
 
 
 def with_indeterminates(scope: Scope, variable: Term, max_degree: int = 2) -> tuple[Scope, Level]:
-    level, (rows, columns) = Level(max_degree=max_degree), scope.sizes(variable)
-    unknowns = [level.variable(k) for k in range(rows * columns)]
-    return scope.bind(variable, folded(unknowns, columns), FORMAL_EFFORT * 2), level
+    level = Level(max_degree=max_degree)
+    unknowns = matrices.filled(*scope.sizes(variable), lambda i, j: level.variable((i, j)))
+    return scope.bind(variable, unknowns, FORMAL_EFFORT * 2), level
 
 
 def quadratic_form(quadratic: Number, level: Level) -> Matrix:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from math import comb
+from math import comb, prod
 from operator import add, mul
 
 from gmpy2 import mpq
@@ -22,7 +22,6 @@ from symreg.sample.evaluate.statements import compare, with_indeterminates
 from symreg.sample.numbers.ball import ONE, ZERO, Number
 from symreg.sample.numbers.formal import Series, degree, monomials
 from symreg.sample.numbers.functions import MAX_DEGREE, estimate, power, whole
-from symreg.sample.numbers.matrices import folded
 from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import Op, Term
 
@@ -34,16 +33,15 @@ Summand = Callable[[Number], Vector]
 
 @rule(Op.SUM, Op.PRODUCT)
 def _total(scope: Scope, term: Term) -> Value:
-    index, body, first, last = term.args
-    start, stop = scope.extended(first), scope.extended(last)
-    rows, columns = scope.sizes(term)
+    index, body = term.args[:2]
+    start, stop = map(scope.extended, term.args[2:])
     combine, unit = (add, ZERO) if term.op is Op.SUM else (mul, ONE)
 
     def at(k: int) -> Vector:
         return scope.shared((index, k), lambda: scope.bind(index, mpq(k))).entries(body)
 
     if type(start) is float or type(stop) is float:
-        return folded(_endless(scope, at, start, stop, combine), columns)
+        return scope.shaped(term, _endless(scope, at, start, stop, combine))
     count = whole(stop) - whole(start) + 1
     if count > LONG and term.op is Op.SUM:
         with suppress(NotPolynomial):
@@ -51,14 +49,14 @@ def _total(scope: Scope, term: Term) -> Value:
             highest = max(degree(x, level) for x in inner.entries(body))
             first_terms = [at(start + k) for k in range(highest + 1)]
             sums = (newton(x, lambda j: comb(count, j + 1)) for x in zip(*first_terms))
-            return folded(list(sums), columns)
+            return scope.shaped(term, list(sums))
     if count > MAX_TERMS:
         raise Unsure("a sum has too many terms")
-    total = [unit] * (rows * columns)
+    total = [unit] * prod(scope.sizes(term))
     for k in range(int(start), int(stop) + 1):
         total = list(map(combine, total, at(k)))
         scope.point.budget.spend(1)
-    return folded(total, columns)
+    return scope.shaped(term, total)
 
 
 def newton(first: Sequence[Number], weight: Callable[[int], Number]) -> Number:
@@ -119,16 +117,15 @@ def term_by_term(function: Summand) -> Summand:
 def _integral(scope: Scope, term: Term) -> Value:
     variable, body = term.args[:2]
     low, high = map(scope.extended, term.args[2:])
-    rows, columns = scope.sizes(term)
     if type(low) is not float and type(high) is not float:
         with suppress(NotPolynomial):
-            return folded(_polynomial_area(scope, term, low, high), columns)
+            return scope.shaped(term, _polynomial_area(scope, term, low, high))
     if compare(low, "=", high) is Truth.YES:
-        return folded([ZERO] * (rows * columns), columns)
+        return scope.shaped(term, [ZERO] * prod(scope.sizes(term)))
     forwards = compare(low, "<", high) is Truth.YES
     integrand = term_by_term(lambda x: scope.bind(variable, x).entries(body))
     total = integrate(scope, integrand, *((low, high) if forwards else (high, low)))
-    return folded([x if forwards else -x for x in total], columns)
+    return scope.shaped(term, [x if forwards else -x for x in total])
 
 
 def _polynomial_area(scope: Scope, term: Term, low: Number, high: Number) -> Vector:

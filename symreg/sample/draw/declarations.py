@@ -96,6 +96,11 @@ class Declarations:
         """Whether nothing forbids the variable to depend on the others."""
         return not self._apart[name] and name not in self.split_entries | self.split_members
 
+    def has_random_parameters(self, term: Term) -> bool:
+        """Whether a variable in the term has a law that depends on other variables."""
+        laws = (law for x in self.variables_in(term) for law in self.laws.get(x.data, ()))
+        return any(any(map(self.varies, law.statement.args[1:])) for law in laws)
+
     def variables_in(self, term: Term) -> list[Term]:
         return [x for x in subterms(term) if x.op in NAMED and x.data in self.names]
 

@@ -114,7 +114,7 @@ class Model:
         outcome, name = scope.outcome, term.data
         assert outcome is not None
         if term.op is Op.MEMBER:
-            self.point.last_read = max((self.point.last_read, *indices))
+            self.point.note_reading(indices)
         if law := self._law(outcome, name, indices, entrywise=False):
             return self._by_law(*law, (name, indices))
 

@@ -192,9 +192,13 @@ class Point:
             self._member(key, term, indices)
         else:
             self._draw(key, term, self._owned_by(term))
-        if indices:
-            self.last_read = max(self.last_read, *indices)
+        self.note_reading(indices)
         return self.values[key]
+
+    def note_reading(self, indices: Sequence[int]) -> None:
+        for index in indices:
+            # The checks of a fact about all integers start at 0, so they never get below it.
+            self.last_read = max(self.last_read, index if index >= 0 else MAX_UNROLLED)
 
     def _owned_by(self, term: Term) -> Demands:
         clauses = self.problem.owned(self.recipe.order).get(term, ())

@@ -20,7 +20,7 @@ from symreg.sample.numbers.formal import Level, monomials
 from symreg.sample.numbers.functions import power
 from symreg.sample.trouble import NotPolynomial, Undefined, Unsure
 from symreg.terms import Op, Term, build
-from symreg.terms.walk import carrier, with_args
+from symreg.terms.walk import carrier, contains, with_args
 
 COMPARED = (1, 2, 3, 4)  # the moments by which two laws are told apart
 NUDGE = 10**9 + 7
@@ -216,6 +216,8 @@ def _independent(scope: Scope, term: Term) -> Truth:
         units = [[x] for x in outcome.entries(carrier(first))]
     if any(a & b for a, b in combinations(map(outcome.sources_of, units), 2)):
         raise Unsure("independence could not be confirmed")
+    if contains(term, Op.MEMBER) and scope.point.problem.laws.has_random_parameters(term):
+        scope.point.doubt()  # members other than those tried may have a source in common
     if not term.data:
         return Truth.YES
     laws = [[list(map(outcome.mean, _powers(x))) for x in unit] for unit in units]

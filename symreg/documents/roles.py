@@ -11,7 +11,7 @@ from symreg.documents.evidence import Suspect, is_reversed, weigh
 from symreg.documents.memory.context import Context, Hint
 from symreg.documents.memory.ledger import definitions, spellings
 from symreg.documents.memory.record import ChainRecord
-from symreg.documents.report import SETTLED, Finding, Outcome, given, unchecked
+from symreg.documents.report import HOLDING, SETTLED, Finding, Outcome, given, unchecked
 from symreg.documents.text import cues
 from symreg.documents.text.links import DERIVATIVE, EQUALS, ORDERS, Link, Passage
 from symreg.documents.trial.attempt import Attempt, confirmed, holds, link_holds
@@ -227,7 +227,8 @@ class ChainReader:
             return outcome
         is_derived = link.step > 0 or passage.is_concluded or passage.is_presented
         if outcome := confirmed(attempt.plain) or attempt.with_hypotheses(is_derived):
-            return replace(outcome, message="; ".join([outcome.message, *attempt.borrowed()]))
+            borrowed = attempt.borrowed() if outcome.status in HOLDING else ()
+            return replace(outcome, message="; ".join([outcome.message, *borrowed]))
         if link.sign in ORDERS:
             suspect = Suspect(attempt, passage)
             if link.step:

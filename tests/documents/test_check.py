@@ -176,11 +176,20 @@ def test_a_bias_may_be_broadcast_over_rows_of_any_length(checked, width):
     assert finding.status == "unchecked" and "broadcast" in finding.message
 
 
-def test_a_symbol_that_is_declared_for_any_value_loses_its_definition(checked):
-    text = r"Take $x = c e_1$. If $x \in \mathbb{R}^n$, then $$\|x\|_1 = \|x\|_2.$$"
-    assert not checked(text).having("proved", "tested")
+@pytest.mark.parametrize(
+    ("before", "x"),
+    [
+        (r"Take $x = c e_1$. If $x \in \mathbb{R}^n$, then", "x"),
+        ("A norm has $\\|x\\| = 0$ if and only if $x = 0$.\n\nNext,", "x"),
+        ("$$\\|x\\| = 0 \\iff x = \\mathbf{0}$$\n\nNext,", "x"),
+        ("The other bound comes from trying $y = x$.\n\nNext,", "x - y"),
+    ],
+)
+def test_a_special_case_does_not_prove_a_later_link(checked, before, x):
+    report = checked(rf"{before} $$\|{x}\|_1 = \|{x}\|_2$$")
+    assert statuses(report)[-1] not in ("proved", "tested")
 
 
-def test_a_definition_from_another_section_is_named(checked):
-    (proved,) = checked("Put $H = X^T X$.\n\n# Later\n\n$$H^T = H$$").having("proved")
+def test_a_definition_from_another_paragraph_is_named(checked):
+    (proved,) = checked("Put $H = X^T X$.\n\nThen $$H^T = H$$").having("proved")
     assert proved.message.endswith("with H as at line 1")

@@ -60,8 +60,10 @@ def doubt(suspect: Suspect, about: Iterable[str] = (), properties_only: bool = F
     for name in sorted(suspect.attempt.reading.unspecified - known):
         if not (about and names.letter(name) in bystanders):
             return f"may need to know what {plain(name)} stands for"
+    stems = _stems(suspect, about)
     for old in suspect.attempt.unused:
-        if old.names & _stems(suspect, about):
+        # An equation in many other symbols cannot account for an edit of these.
+        if old.names & stems and not (about and len(old.names - stems) > 1):
             return f"may need line {old.place.line}, which could not be used"
     return ""
 

@@ -23,7 +23,9 @@ _KINDS = ("scalar", "vector", "matrix", "function", "random", "constant")
 class Hypothesis(NamedTuple):
     link: Link
     section: int
-    paragraph: int | None  # set if it holds only there
+    paragraph: int
+    is_brief: bool  # it holds only there
+    is_passing: bool  # it may hold only there
 
 
 class Hint(NamedTuple):
@@ -166,12 +168,12 @@ class Context:
         self.ledger.undefine(head)
         self.hints[head.symbol.stem] = Hint(reason)
 
-    def suppose(self, *links: Link, briefly: bool = False) -> None:
+    def suppose(self, *links: Link, briefly: bool = False, in_passing: bool = False) -> None:
         """Links of one chain, which replace what was supposed of the same subject."""
         subjects = set(map(_subject, links))
         kept = [old for old in self.hypotheses if _subject(old.link) not in subjects]
-        paragraph = self.ledger.paragraph if briefly else None
-        new = [Hypothesis(link, self.section, paragraph) for link in links]
+        now = self.section, self.ledger.paragraph
+        new = [Hypothesis(link, *now, briefly, in_passing) for link in links]
         self.hypotheses = [*kept, *new][-MAX_HYPOTHESES:]
 
     def reach(self, *formulas: Formula) -> set[str]:
@@ -198,6 +200,11 @@ class Context:
         values = [old for old in equations[MAX_USED : 3 * MAX_USED] if old.gives_value]
         return equations[:MAX_USED] + values + bounds[:MAX_USED]
 
+    def may_have_ended(self, link: Link) -> bool:
+        """Whether it is an equation that an earlier paragraph gave only in passing."""
+        earlier = (old for old in self.hypotheses if old.paragraph != self.ledger.paragraph)
+        return link.sign in EQUALS and any(old.is_passing and old.link is link for old in earlier)
+
     def bounds_on(self, link: Link) -> list[Formula]:
         return [old.statement for old in self.hypotheses_on(link) if old.sign not in EQUALS]
 
@@ -212,7 +219,7 @@ class Context:
                 yield rf"{name} = \frac{{1}}{{{n}}} \sum_{{{i}=1}}^{n} {bar[1]}_{i}"
 
     def _is_current(self, old: Hypothesis) -> bool:
-        if old.paragraph is not None:
+        if old.is_brief:
             return old.paragraph == self.ledger.paragraph
         return old.section == self.section or not old.link.gives_value
 

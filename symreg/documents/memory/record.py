@@ -21,7 +21,7 @@ class ChainRecord:
         """`is_definition` says that its first link only defines, and solves nothing."""
         context, passage, links = self.context, self.passage, self.passage.links
         for link in self.supposed:
-            context.suppose(link)
+            context.suppose(link, in_passing=passage.is_passing)
         equations = list(takewhile(lambda link: link.sign in EQUALS and not link.unread, links))
         if equations and not self.slip and DERIVATIVE.search(links[0].left.text):
             last = equations[-1]
@@ -46,15 +46,17 @@ class ChainRecord:
         is_stated = passage.starts_in_display and cues.STATING.search(passage.lead)
         is_case = passage.is_one_case and not (passage.is_aside or is_stated or head.arguments)
         is_case |= head.symbol.is_index_letter and first.right.parsed.is_index_letter
+        is_alias = passage.is_passing and first.right.head and len(equations) == 1
         if self.slip:
             context.lose(head, f"its definition has the slip of line {self.slip.place.line}")
-        elif (first.gives_value or is_case) and r"\begin" not in first.right.text:
+        elif (first.gives_value or is_case or is_alias) and r"\begin" not in first.right.text:
             supposed, old = [first], context.ledger.definition(head)
             if old and (passage.is_supposed or passage.is_one_case):
                 # After s = a + b, "suppose s = 1" constrains a and b.
                 supposed.append(first.between(old.link.right, equations[0].right))
             context.ledger.undefine(head)
-            context.suppose(*supposed, briefly=passage.is_one_case or is_case)
+            briefly = passage.is_one_case or is_case
+            context.suppose(*supposed, briefly=briefly, in_passing=passage.is_passing)
         elif form:
             context.define(replace(form, place=first.place), head, passage.is_one_case)
         else:

@@ -53,6 +53,7 @@ REQUIRING = _any(
     "if and only if|iff|must|has to|have to|said to be|is called|are called|subject to",
     "constraints?|null hypothesis|differential equation|fixed.point",
 )
+EQUIVALENT = re.compile(r"if and only if|\biff\b|\\(Left|Longleft)rightarrow|[⇔⟺]")
 SET_TO_ZERO = _any(
     "(?<!from )zero|vanish(es|ing)?|stationary|first.order condition", "(to|equals?) 0"
 )

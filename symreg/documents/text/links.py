@@ -94,7 +94,8 @@ class Link:
     @property
     def gives_value(self) -> bool:
         """Whether it sets a symbol to a number."""
-        return self.sign in EQUALS and self.left.head is not None and not self.right.names
+        is_number = self.right.names <= {r"\mathbf{0}"}
+        return self.sign in EQUALS and self.left.head is not None and is_number
 
     @property
     def gives_a_square(self) -> bool:
@@ -161,6 +162,14 @@ class Passage:
     @property
     def is_one_case(self) -> bool:
         return bool(cues.CASE.search(self.lead[-40:]))
+
+    @property
+    def is_passing(self) -> bool:
+        """Whether it is said for the moment only, as either side of "if and only if" is."""
+        typed = self.sides[0].source.text
+        is_alias = any(link.is_remark and link.left.head and link.right.head for link in self.links)
+        is_chosen = is_alias and not self.is_defining
+        return bool(is_chosen or cues.EQUIVALENT.search(f"{self.words} {typed}"))
 
     @property
     def is_concluded(self) -> bool:

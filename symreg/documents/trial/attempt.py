@@ -11,7 +11,7 @@ from symreg.documents.memory.context import Context, reading_of
 from symreg.documents.memory.ledger import definitions, extended
 from symreg.documents.report import Outcome, given, unchecked
 from symreg.documents.text.links import EQUALS, Link
-from symreg.documents.trial.likeness import unmatched
+from symreg.documents.trial.likeness import quantities, unmatched
 from symreg.errors import InputError
 from symreg.read import Doubt, Formula, Reading, Scope, names, parse, read, readings
 from symreg.read.retyping import transposed_once
@@ -158,9 +158,9 @@ class Attempt:
         self._others: Iterator[Reading] | None = None
 
     def borrowed(self) -> Iterator[str]:
-        """The definitions from earlier sections, which its author may no longer have in mind."""
+        """The definitions from other paragraphs, which its author may no longer have in mind."""
         for old in definitions(self.entries):
-            if old.section != self.context.section:
+            if old.paragraph != self.context.ledger.paragraph:
                 yield f"with {plain(old.link.left.text)} as at line {old.link.place.line}"
 
     def dependent(self) -> Term | None:
@@ -216,6 +216,8 @@ class Attempt:
                 claim = general(read(scope, self.link.statement))
                 used = ", ".join(map(plain, [*conventions, *(old.latex for old in chosen)]))
                 if outcome := confirmed(claim, f"using {used}"):
+                    for old in filter(self.context.may_have_ended, chosen):
+                        return unchecked(f"holds if line {old.place.line} still applies")
                     return outcome
                 if holds(claim) is None and holds(self.plain) is False:
                     is_one_more = len(chosen) == len(simple) + 1
@@ -241,6 +243,9 @@ class Attempt:
             bounds = context.bounds_on(self.link.between(left, self.link.left))
             with suppress(InputError):
                 reading = read(extended(context.scope(statement, left), bounds), statement, left)
+                said = [fact for fact in reading.facts if fact.op is not Op.DEFINE]
+                if not any(quantities(fact) & quantities(reading.terms[1]) for fact in said):
+                    continue
                 found = holds(general(replace(reading, terms=reading.terms[:1])))
                 if found or (found is None and not self.is_narrowed):
                     return left

@@ -1,8 +1,10 @@
 """A claim as someone types it, with its side conditions among its assumptions."""
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import dropwhile, pairwise
 
 from symreg.read.display import parse
 from symreg.read.formula import Formula
@@ -66,9 +68,16 @@ def _rebinds(item: Node, scope: Scope) -> bool:
 
 def _bounds(first: Node, *others: Node) -> list[Node]:
     """The statements after a comma that say where the first holds. In x > 0, y > 0 none does."""
-    bounds = [other for other in others if _is_bound(other)]
+    pairs = dropwhile(_are_joined, pairwise([first, *others]))
+    bounds = [other for _, other in pairs if _is_bound(other)]
     unrelated = _is_bound(first) and all(stems_in(first).isdisjoint(stems_in(b)) for b in bounds)
     return [] if unrelated else bounds
+
+
+def _are_joined(pair: tuple[Node, Node]) -> bool:
+    """Whether an "and" stands between two statements, so that both are claimed."""
+    before, after = (node.at for node in pair)
+    return bool(re.search(r"and|wedge|∧|\\&", before.source[before.end : after.start]))
 
 
 def _is_bound(tree: Node) -> bool:

@@ -68,7 +68,7 @@ def _is_numbered(letter: Node, number: Node) -> bool:
 @lru_cache(maxsize=8)
 def _numbered(source: str) -> set[str]:
     firsts, seconds = (
-        re.findall(rf"(?<![a-zA-Z\\_^])([a-zA-Z]){k}(?![\d.])", source) for k in "12"
+        re.findall(rf"(?<![a-zA-Z\\_^])(?<!_\{{)([a-zA-Z]){k}(?![\d.])", source) for k in "12"
     )
     return {*firsts} & {*seconds}
 
@@ -117,9 +117,10 @@ def _labelled(node: Node, mark: str, label: str) -> Node:
 
 
 def _indices(script: Node, alone: bool) -> list[Node]:
-    """ij is two indices, but 2i is one."""
+    """ij is two indices, but 2i is one, unless there is a 1i beside it."""
     parts = script.args if script.kind == "run" and alone else [script]
-    if parts[0].is_a("number", "2") or any(part.kind == "infix" for part in parts):
+    is_double = parts[0].is_a("number", "2") and f"_{{1{script.text[1:]}}}" not in script.at.source
+    if is_double or any(part.kind == "infix" for part in parts):
         parts = [script]
     return [plain_symbol(part) or part for part in parts]
 

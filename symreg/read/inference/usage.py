@@ -61,6 +61,7 @@ class Usage:
         self.uses: dict[str, list[Node]] = defaultdict(list)  # the indexed symbols, by key
         self.counters: set[str] = set()  # letters that a sum or a "for all" runs through
         self.varied: set[str] = set()  # keys that are differentiated by
+        self.integrated: set[str] = set()
         self.from_zero: set[str] = set()
         self.summed: set[str] = set()
         self.numbered: set[str] = set()  # keys of functions such as f_i
@@ -161,6 +162,8 @@ class Usage:
             self.averages[parts[0]] = repr(parts[1:])
             self.drawn.update(stems(*parts[1:]))
             parts = parts[:1]
+        elif kind == "integral":
+            self.integrated.add(parts[0].stem)
         elif kind == "forall":
             self.counters |= {part.data for part in walk(*parts[1:]) if part.is_index_letter}
         elif kind in ("bigsum", "spread") or (kind == "extremum" and parts[0].is_index_letter):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from symreg.read import names
+from symreg.read.choices import Doubt
 from symreg.read.inference.usage import TRAINING_DATA
 from symreg.read.meaning.context import Context
 from symreg.read.meaning.members import free_symbols, index_bounds
@@ -12,12 +13,13 @@ from symreg.terms.term import PIECES
 from symreg.terms.walk import carrier, size_symbols, subterms
 
 _RANDOM_LETTERS = (*"xyzeXYZ", r"\epsilon", r"\varepsilon", r"\xi")
+_TOTALS = (Op.SUM, Op.PRODUCT)
 _DIAGONAL_LETTERS = (r"\Lambda", r"\Sigma", "D", "S")
 _CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigma")
 
 
 def facts(context: Context, goals: list[Term]) -> list[Term]:
-    finders = _whole_numbers, index_bounds, _randomness, _factors, _spreads, _shares
+    finders = _whole_numbers, index_bounds, _randomness, _factors, _spreads, _shares, _ranges
     return [fact for find in finders for fact in find(context, goals)]
 
 
@@ -29,6 +31,18 @@ def _spreads(context: Context, _: list[Term]) -> Iterator[Term]:
         is_square = x.rows is x.columns is not ONE
         if letter == r"\Sigma" and is_square and context.departs(r"$\Sigma$", "a covariance"):
             yield build.has(x, "positive definite")
+
+
+def _ranges(context: Context, goals: list[Term]) -> Iterator[Term]:
+    """Whoever sums from t + 1 to T may take it for granted that t < T."""
+    free = frozenset().union(*(goal.free for goal in goals))
+    for first, last in (part.args[2:] for part in subterms(*goals) if part.op in _TOTALS):
+        letters = first.free | last.free
+        is_open = len(letters) > 1 and letters <= free
+        if is_open and not any(context.scope.said_of(x.data) for x in letters):
+            both = "perhaps empty", "not empty"
+            if not context.prefers("a range between letters", both, doubt=Doubt.CONVENTION):
+                yield build.relation(first, "<=", last)
 
 
 def _shares(context: Context, goals: list[Term]) -> Iterator[Term]:

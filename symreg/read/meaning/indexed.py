@@ -19,6 +19,7 @@ from symreg.terms import ONE, SCALAR, Op, Shape, Term, build
 
 _ENTRY_LETTERS = ("i", "j", "k", "l")
 _STATISTIC = re.compile(r"\\(mu|sigma|rho)_\{(.*[XYZ].*|[xyz],?[xyz])\}")  # of a random variable
+_MOMENT_OF = re.compile(r"\\(mu|sigma)_\{?[xyz]\}?")
 _UNITS = ("e", r"\mathbf{e}", r"\vec{e}")
 _DESIGN_MATRICES = ("X", r"\Phi", "Z")  # their rows are the data points
 
@@ -49,6 +50,9 @@ def indexed(context: Context, node: Node) -> Term:
     is_special = is_slope or _STATISTIC.fullmatch(text)
     if is_special and is_fixed and not free_names(node) & context.local.keys():
         context.found.unspecified.add(text)
+        return symbol(context, text, key)
+    if is_fixed and _MOMENT_OF.fullmatch(text) and node.args[1].data in context.usage.integrated:
+        context.note(f"${text}$ is a constant")
         return symbol(context, text, key)
     if part := _part_of_array(context, node):
         return part

@@ -4,28 +4,59 @@ import math
 from collections.abc import Sequence
 
 from symreg.read.structure.binders import shifted
-from symreg.read.syntax import Node, joined, listed, stems, unwrapped, walk, whole_number
+from symreg.read.structure.runs import linear, runs, written
+from symreg.read.syntax import (
+    FormulaError,
+    Node,
+    joined,
+    listed,
+    stems,
+    unwrapped,
+    walk,
+    whole_number,
+)
 from symreg.read.vocabulary.spellings import IDENTITIES
 
 _COUNTED = ("name", "sum", "number")  # what may be the last value of a counter
+
+Pattern = tuple[list[Node], list[Node], list[Node]]
 
 
 def has_dots(items: Sequence[Node]) -> bool:
     return any(listed(item, "neg")[0].kind == "dots" for item in items)
 
 
-def pattern(items: list[Node], in_sum: bool = False) -> tuple[list[Node], list[Node], list[Node]]:
+def operands(items: list[Node], in_sum: bool) -> Pattern:
+    """The pattern among terms or factors, which may also count down, or up from a letter."""
+    try:
+        return pattern(items, in_sum)
+    except FormulaError:
+        dots, index = _dots_and_counter(items)
+        before, after = items[:dots], items[dots + 1 :]
+        is_negative = {item.kind == "neg" for item in items[: dots + 2]}
+        is_between = before and after and len(is_negative) == 1
+        for item, last in runs(before, after[0], index) if is_between else ():
+            if _matches(before, item, index, dots - 1) == dots:
+                return [], [index, item, index.number(0), last], after[1:]
+        raise
+
+
+def _dots_and_counter(items: list[Node]) -> tuple[int, Node]:
+    dots = next(k for k, item in enumerate(items) if has_dots([item]))
+    return dots, items[dots].named(next(i for i in [*"ijkl", "i''"] if i not in stems(*items)))
+
+
+def pattern(items: list[Node], in_sum: bool = False) -> Pattern:
     """The items before a pattern; its counter, item, first and last value; the items after it.
 
     The item after the dots, with a counter in place of one part, gives the items before them.
     In a sum, which may be endless, the last of three or more items before them serves as well.
     """
-    dots = next(k for k, item in enumerate(items) if has_dots([item]))
+    dots, index = _dots_and_counter(items)
     signs = "".join("-" if item.kind == "neg" else "+" for item in items[:dots])
     if in_sum and dots == len(items) - 1 > 2 and signs in "+-" * dots:
         return _alternating(items)
     before, after = items[:dots], items[dots + 1 :]
-    index = items[dots].named(next(i for i in [*"ijkl", "i''"] if i not in stems(*items)))
     endless = in_sum and not after and len(before) > 2
     model = before[-1:] if endless else after[:1]
     candidates = [node for node in walk(*model) if node.kind in _COUNTED][:40]
@@ -50,7 +81,7 @@ def pattern(items: list[Node], in_sum: bool = False) -> tuple[list[Node], list[N
     return before[:-best], parts, after[1:]
 
 
-def _alternating(items: list[Node]) -> tuple[list[Node], list[Node], list[Node]]:
+def _alternating(items: list[Node]) -> Pattern:
     _, (index, item, first, last), _ = pattern([listed(x, "neg")[0] for x in items], in_sum=True)
     turns = shifted(index, (int(first.data) + (items[0].kind == "neg")) % 2)
     signed = item.new("product", item.new("sup", item.number(-1), turns), item)
@@ -67,9 +98,9 @@ def _counting(model: Node, index: Node, place: int, step: int) -> Node:
 def _matches(before: list[Node], item: Node, index: Node, value: int) -> int:
     """How many items, counted back from the dots, the pattern gives from `value` down."""
     count = 0
-    for written in reversed(before):
+    for typed in reversed(before):
         instance = _replaced(item, {repr(index): index.number(value - count)})
-        if value < count or repr(_plain(instance)) != repr(_plain(written)):
+        if value < count or repr(_plain(instance)) != repr(_plain(typed)):
             break
         count += 1
     return count
@@ -84,6 +115,8 @@ def _replaced(node: Node, values: dict[str, Node]) -> Node:
 def _plain(node: Node) -> Node:
     """The node as an author would write it: x for x¹, 1 for x⁰, 3 for 2 · 2 - 1."""
     node = unwrapped(node)
+    if node.kind == "sum" and (count := linear(node)) is not None:
+        return written(count, node)
     parts = [_plain(part) for part in node.args]
     values = [_integer(part) for part in parts]
     match node.kind, values:

@@ -4,7 +4,7 @@ The nodes made here: product, dot (a product with its signs written) and infixed
 """
 
 from symreg.read.choices import Choices
-from symreg.read.structure.ellipses import has_dots, pattern
+from symreg.read.structure.ellipses import has_dots, operands
 from symreg.read.syntax import MAX_NESTING, TOO_DEEP, Node, joined, spanning, split_at
 
 _TIMES = ("·", "•", "×", "*")
@@ -47,7 +47,7 @@ def _divided(choices: Choices, items: list[Node]) -> Node:
 def continued(operator: str, items: list[Node]) -> list[Node]:
     """The terms or factors, with a sum or product in place of the dots."""
     while has_dots(items):
-        before, parts, after = pattern(items, in_sum=operator == "sum")
+        before, parts, after = operands(items, in_sum=operator == "sum")
         whole = spanning("run", items)
         items = [*before, whole.new("bigsum", *parts, whole.new("none"), data=operator), *after]
     return items

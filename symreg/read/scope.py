@@ -85,6 +85,9 @@ class Scope(Knowledge):
     def is_array(self, name: str) -> bool:
         return name in self.shapes and bool(self.shapes[name].sizes)
 
+    def is_matrix(self, name: str) -> bool:
+        return name in self.shapes and len(self.shapes[name].sizes) == 2
+
     def is_known(self, name: str) -> bool:
         return name in self.shapes or name in self.definitions
 

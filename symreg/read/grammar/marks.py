@@ -117,10 +117,9 @@ def _labelled(node: Node, mark: str, label: str) -> Node:
 
 
 def _indices(script: Node, alone: bool) -> list[Node]:
-    """ij is two indices, but 2i is one, unless there is a 1i beside it."""
+    """ij is two indices, but 2i is one until `pairs` finds otherwise."""
     parts = script.args if script.kind == "run" and alone else [script]
-    is_double = parts[0].is_a("number", "2") and f"_{{1{script.text[1:]}}}" not in script.at.source
-    if is_double or any(part.kind == "infix" for part in parts):
+    if parts[0].is_a("number", "2") or any(part.kind == "infix" for part in parts):
         parts = [script]
     return [plain_symbol(part) or part for part in parts]
 

@@ -137,7 +137,8 @@ class Kinds:
         alone = base.kind == "name" and node not in self.usage.factors
         if alone or (base.kind == "sum" and base.args[0].kind == "number"):
             return any(x not in _SCALAR_LETTERS or self.of(x) in (V, M) for x in letters)
-        return base.data == "e" or any(self.of(x) is not S or x in self.found for x in letters)
+        has_unit = base.data == "e" or any(x.stem == "e" and x.indices for x in walk(base))
+        return has_unit or any(self.of(x) is not S or x in self.found for x in letters)
 
     def symbol(self, node: Node, want: Kind | None, firm: bool) -> Kind | None:
         key = node.key

@@ -38,10 +38,11 @@ def _ranges(context: Context, goals: list[Term]) -> Iterator[Term]:
     free = frozenset().union(*(goal.free for goal in goals))
     for first, last in (part.args[2:] for part in subterms(*goals) if part.op in _TOTALS):
         letters = first.free | last.free
-        is_open = len(letters) > 1 and letters <= free
+        starts_late = bool(first.free) or (build.value_of(first) or 0) > 1
+        is_open = starts_late and set() < last.free and first.free != last.free and letters <= free
         if is_open and not any(context.scope.said_of(x.data) for x in letters):
             both = "perhaps empty", "not empty"
-            if not context.prefers("a range between letters", both, doubt=Doubt.CONVENTION):
+            if not context.prefers("a range that starts after 1", both, doubt=Doubt.CONVENTION):
                 yield build.relation(first, "<=", last)
 
 

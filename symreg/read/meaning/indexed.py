@@ -210,7 +210,8 @@ def _line_of_matrix(context: Context, node: Node) -> Term | None:
     if len(node.args) != 2 or names.is_capital(stem) or context.scope.is_defined(key):
         return None
     index = node.args[1]
-    if key not in context.usage.families and not index.is_index_letter:
+    is_counted = key in context.usage.families or index.is_index_letter
+    if not (is_counted or whole_number(index)):
         return None
     for other in relatives(stem):
         used = names.is_capital(other) and other in context.usage.bare
@@ -220,6 +221,8 @@ def _line_of_matrix(context: Context, node: Node) -> Term | None:
         matrix = _array(context, other, node)
         if matrix is None or ONE in matrix.shape:
             continue
+        if not (is_counted or context.departs(f"a numbered ${stem}$", f"a part of ${other}$")):
+            return None
         entries = f"{key[:-1]}}}_{{#}}" in context.usage.uses or node.data != "_"
         if context.kinds.of(key) is V or names.is_bold(stem) or entries:
             return _row_or_column(context, node, matrix, other)
@@ -283,4 +286,5 @@ def _gathered(context: Context, node: Node, shape: Shape) -> Term | None:
         sides, nodes = [shape[0], *sides], [node.new("colon"), *nodes]
     spare = [*relatives(stem)[2 * (len(sides) == 2) :], stem + "'"]
     text = next(other for other in spare if other not in usage.bare or other == spare[-1])
-    return part(context, build.symbol(text, *sides), nodes, origin=int(key not in usage.from_zero))
+    from_zero = key in usage.from_zero or any(x.args[-1].data == "0" for x in usage.uses[key])
+    return part(context, build.symbol(text, *sides), nodes, origin=int(not from_zero))

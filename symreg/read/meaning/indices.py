@@ -62,7 +62,7 @@ def placed(context: Context, node: Node, length: Term, origin: int = 1) -> Term:
 
 def part(context: Context, array: Term, indices: Sequence[Node], origin: int = 1) -> Term:
     """An entry, row or column."""
-    digits = indices[0].data if len(indices) == 1 and whole_number(indices[0]) else ""
+    digits = indices[0].data if len(indices) == 1 and whole_number(indices[0]) is not None else ""
     if len(digits) == 2 and ONE not in array.shape:
         indices = [indices[0].new("number", data=digit) for digit in digits]
     if array.is_scalar:

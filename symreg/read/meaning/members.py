@@ -55,7 +55,7 @@ def index_bounds(context: Context, goals: list[Term]) -> list[Term]:
         return []
     facts, spans = context.found.facts.values(), context.found.spans
     summed = list(_among_summed([*goals, *facts]))
-    needed = [*summed, *_within_spans(context, goals)]
+    needed = [*summed, *_numbered(context, goals), *_within_spans(context, goals)]
     # A j = 1, ..., 2n that the author gave must fit as a whole, and is not cut down to n.
     ends = {last for *_, last in spans} | {bound.args[1] for bound in summed}
     for low, high, is_strict in orders(*facts) if needed else ():
@@ -78,6 +78,19 @@ def _among_summed(terms: list[Term]) -> Iterator[Term]:
         for place, index in _places(term):
             if index in loose and place in ends and index in free_symbols([term]):
                 yield build.relation(index, "<=", ends[place])
+
+
+def _numbered(context: Context, goals: list[Term]) -> Iterator[Term]:
+    """Beside a sum from 1 to an undeclared n, x₂ and xₙ₋₁ are among its members."""
+    ends = {} if context.usage.from_zero else _last_values(goals, Op.SUM, Op.PRODUCT, *EXTREMA)
+    free = free_in(goals)
+    for place, index in _places(*goals) if ends else ():
+        if (last := ends.get(place, ONE)) in free and not context.scope.said_of(last.data):
+            match index:
+                case Term(Op.NUMBER, _, value) if value > 1:
+                    yield build.relation(index, "<=", last)
+                case Term(Op.ADD, (n, Term(Op.NEG, (Term(Op.NUMBER) as back,)))) if n is last:
+                    yield build.relation(build.number(back.data + 1), "<=", last)
 
 
 def _among_assumed(context: Context, goals: list[Term]) -> Iterator[Term]:

@@ -12,6 +12,7 @@ from symreg.read import names
 from symreg.read.choices import Choice, Choices, Doubt
 from symreg.read.grammar.marks import in_layer, renamed
 from symreg.read.structure.compounds import change, word_at
+from symreg.read.structure.pairs import doubly_indexed
 from symreg.read.syntax import (
     CONDITIONS,
     Node,
@@ -50,7 +51,7 @@ class Knowledge:
     def is_declared(self, name: str) -> bool:
         return False
 
-    is_known = is_array = is_declared
+    is_known = is_array = is_matrix = is_declared
 
 
 def _looks_random(node: Node) -> bool:
@@ -106,6 +107,10 @@ class Callers:
                 self.energy |= _is_energy(node.args[0])
             if node.is_symbol and node not in called:
                 self.bare.add(node.key)
+        self.paired = doubly_indexed(trees, known.is_array, self._may_be_a_matrix)
+
+    def _may_be_a_matrix(self, name: str) -> bool:
+        return self.known.is_matrix(name) or (name in self.bare and not self.known.is_known(name))
 
     def _survey(self, items: tuple[Node, ...]) -> Iterable[Node]:
         """The symbols that may be functions, or the Δ of Δx."""

@@ -23,6 +23,7 @@ from symreg.read.structure.calls import DELTA, INDICATORS, Callers, Knowledge
 from symreg.read.structure.einstein import contracted
 from symreg.read.structure.ellipses import has_dots, pattern
 from symreg.read.structure.operands import applied_to, unbraced
+from symreg.read.structure.pairs import split
 from symreg.read.structure.products import OPEN, continued, infixed
 from symreg.read.syntax import (
     CONDITIONS,
@@ -63,6 +64,8 @@ class _Grouper:
         if not node.args and node.kind != "operator":
             return node
         node = leibniz.recognised(node)
+        if node.is_symbol and node.stem in self.callers.paired:
+            node = split(node) or node
         kind, core = node.kind, node.core
         is_box = kind == "sup" and core.kind == "group" and core.data[2:] == ","
         if core.data in SPACES or (is_box and "×" in [part.data for part in node.args[1].args]):

@@ -1,0 +1,45 @@
+"""Whether the 12 of w_{12}, or the 2j of w_{2j}, is one index or two."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from symreg.read import names
+from symreg.read.syntax import Node, walk, whole_number
+
+
+def split(node: Node) -> Node | None:
+    """The symbol with two indices, if its one can be read so."""
+    if not node.is_a("index", "_") or len(node.args) != 2:
+        return None
+    base, script = node.args
+    if whole_number(script) is not None and len(script.data) == 2:
+        return node.on([base, *(script.number(int(digit)) for digit in script.data)])
+    is_double = script.kind == "run" and len(script.args) == 2 and script.args[1].kind == "name"
+    return node.on([base, *script.args]) if is_double else None
+
+
+def doubly_indexed(
+    trees: Sequence[Node], is_array: Callable[[str], bool], is_matrix: Callable[[str], bool]
+) -> set[str]:
+    """The stems whose other uses speak for two indices."""
+    forms: dict[str, set[str]] = defaultdict(set)
+    for node in walk(*trees):
+        if node.is_a("index", "_") and node.is_symbol:
+            forms[node.stem].add(_form(node, is_array))
+
+    def has_two(stem: str, seen: set[str]) -> bool:
+        is_entry = stem == r"\delta" or is_matrix(names.capital(stem))
+        is_likely = "2j" in seen and (is_entry or "12" in seen or "2" in seen)
+        return "ij" in seen or ("i" not in seen and (is_likely or (is_entry and "00" in seen)))
+
+    return {stem for stem, seen in forms.items() if has_two(stem, seen)}
+
+
+def _form(node: Node, is_array: Callable[[str], bool]) -> str:
+    """An example of what its subscript is like."""
+    script, two = node.args[1], split(node)
+    if node.args[2:] or (two and is_array(node.on(two.args[:2]).spelled)):
+        return "ij"
+    if script.kind == "number":
+        return "2" if not two else "00" if script.data[0] == "0" else "12"
+    return "2j" if two and script.args[1].data != "n" else "i"

@@ -25,10 +25,11 @@ Change = tuple[Node, str]
 
 
 def transposed(side: Formula) -> Iterator[Formula]:
-    """The side with one or two of its factors transposed, or two neighbours swapped."""
+    """The side with one or two of its factors transposed, nearest first, or neighbours swapped."""
     flips = _flips(side)
     swaps = [[(a, b.at.text), (b, a.at.text)] for a, b in _neighbours(side)]
-    return _retyped(side, [*([flip] for flip in flips), *swaps, *combinations(flips, 2)])
+    pairs = sorted(combinations(flips, 2), key=lambda p: abs(p[1][0].at.start - p[0][0].at.start))
+    return _retyped(side, [*([flip] for flip in flips), *swaps, *pairs])
 
 
 def transposed_once(side: Formula) -> Iterator[Formula]:

@@ -1,7 +1,7 @@
 """Whether shapes that do not fit are a slip, or a looser way of writing."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, combinations, pairwise
@@ -80,7 +80,7 @@ def mismatch(link: Link, passage: Passage, context: Context) -> Outcome | None:
     turned = fit(parse(f"({link.right.text})^T"))
     if turned and (turned.terms[0].args[0].is_vector or DERIVATIVE.search(link.latex)):
         return None
-    repairs = _repairs(link.right, fit)
+    repairs = _repairs(affordable(transposed(link.right)), fit)
     others = () if head else chain(regrouped(link.right), completed(link.right, link.left))
     tried = chain(repairs, affordable(others))
     repair = next((r for r in tried if link_holds(link.between(link.left, r), scope)), None)
@@ -120,7 +120,7 @@ def _misfit(
     scope, links = scope_of(entries), [link for link in passage.links if not link.unread]
     others = [(link, link.left) for link in links if link.right is side]
     others += [(link, link.right) for link in links if link.left is side]
-    repairs = _repairs(side, lambda new: reading_of(new, scope))
+    repairs = _repairs(transposed(side), lambda new: reading_of(new, scope))
     for repair in chain(repairs, regrouped(side) if others else ()):
         if any(holds_between(link, other, repair, context) for link, other in others):
             return _refutation(error, repair)
@@ -241,10 +241,10 @@ def _learn_from_use(reading: Reading, unknown: list[str], context: Context) -> N
                     context.declare(f"{symbol.data} {kind}", symbol.data)
 
 
-def _repairs(side: Formula, fit: Callable[[Formula], Reading | None]) -> list[Formula]:
-    """The side with transposes moved so that it fits, the plainest readings first."""
+def _repairs(sides: Iterable[Formula], fit: Callable[[Formula], Reading | None]) -> list[Formula]:
+    """Those of the retyped sides that fit, the plainest readings first."""
     fitting: dict[Formula, tuple[int, int]] = {}
-    for other in affordable(transposed(side)):
+    for other in sides:
         if reading := fit(other):
             choices = reading.choices.items()
             loose = [c for c, way in choices if c.doubt is Doubt.LENIENT and way != c.options[0]]

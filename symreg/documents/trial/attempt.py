@@ -34,7 +34,7 @@ MAX_EQUATIONS = 2  # that have to be solved, for one link
 _LOOSE = (Doubt.GROUPING, Doubt.SHAPE)
 _NOISE = re.compile(r"epsilon|^(\\mathbf\{)?e\b")
 MAX_BUILT = 6  # definitions that use its symbols
-MAX_RETYPED = 2500  # nodes, in all the sides that one search reads
+MAX_RETYPED = 1500  # nodes, in all the sides that one search reads
 FEWEST_POINTS = 8  # at which an unproved link must hold to count as tested
 
 

@@ -159,8 +159,9 @@ class Attempt:
 
     def borrowed(self) -> Iterator[str]:
         """The definitions from other paragraphs, which its author may no longer have in mind."""
+        used = {fact.args[0].data for fact in self.plain.facts if fact.op is Op.DEFINE}
         for old in definitions(self.entries):
-            if old.paragraph != self.context.ledger.paragraph:
+            if old.head.name in used and old.paragraph != self.context.ledger.paragraph:
                 yield f"with {plain(old.link.left.text)} as at line {old.link.place.line}"
 
     def dependent(self) -> Term | None:

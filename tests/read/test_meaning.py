@@ -2,6 +2,7 @@
 
 import pytest
 
+from symreg import InputError, verify
 from symreg.read import Scope, claim_reader, parse, read
 from symreg.terms import ONE, Op
 from symreg.terms import build as b
@@ -204,3 +205,63 @@ def test_a_zero_block_takes_the_size_that_fits():
 
 def test_an_open_size_in_a_function_named_without_its_arguments_settles():
     assert term("f", Scope([r"f(z) = \sum_j z"])) is b.apply("f", [b.symbol("z")])
+
+
+STEP = r"w^{t+1} = w^t - \eta g^t"
+BY_LAYER = r"\frac{\partial}{\partial w^{(l)}}"
+VERDICTS = [
+    ("refuted", BY_LAYER + r"(w^{(2)} w^{(1)} x) = 0 ; l \in \{1, 2\}"),
+    ("proved", BY_LAYER + "(w^{(l)} w^{(1)}) = w^{(1)} ; l > 1"),
+    ("unknown", BY_LAYER + "(w^{(l)} w^{(L)}) = w^{(L)}"),
+    ("proved", BY_LAYER + "(w^{(l)} w^{(l-1)}) = w^{(l-1)}"),
+    ("proved", r"\frac{\partial}{\partial x_m} x_n = \delta_{mn}"),
+    ("refused", r"\frac{\partial}{\partial x_c} (x_1 x_2) = 0 ; c \in \{1, 2\}"),
+    ("proved", r"\frac{\partial}{\partial s_x} (s_x s_y) = s_y ; x > 0"),
+    ("refuted", "(1 - p)^T = 1 - p^T ; 0 < p < 1"),
+    ("unknown", "(1 - p)^T = 1 - p^T"),
+    ("unknown", r"(1 - p)^T \le 1 ; 0 < p < 1"),
+    ("proved", "p^T x = x^T p ; 0 < p < 1"),
+    ("unknown", "(x + y)^T = x^T + y^T ; 0 < x < 1 ; 0 < y < 1"),
+    ("proved", r"\sum_{c \in \{0, 1\}} a_c = a_0 + a_1"),
+    ("refuted", r"\sum_{c \in \{0, 1\}} a_c = 2 a_c"),
+    ("proved", r"\sum_{c \in \{0, 1\}} f_c(x) = f_0(x) + f_1(x)"),
+    ("proved", r"\sum_{c \in \{0, 1\}} \sum_{d \in \{2\}} a_{cd} = a_{0,2} + a_{1,2}"),
+    ("proved", r"\sum_{c \in \{0, 1\}} a_c = 1 ; a_c = c"),
+    ("unknown", r"\sum_{c \in \{0, 1\}} a_c > 0 ; a_c > 0"),
+    ("refused", r"\sum_{c \in \{0, 1\}} z = 2 a_c ; z = a_c"),
+    ("proved", "a_c |_{c = 0} = a_0"),
+    ("proved", r"(\mu_x + x) |_{x = 1} = \mu_x + 1"),
+    ("proved", rf"w^2 = w^0 - \eta (g^0 + g^1) ; {STEP}"),
+    ("proved", rf"w^T = w^0 - \eta \sum_{{t=0}}^{{T-1}} g^t ; {STEP}"),
+    ("refuted", f"w^0 = 1 ; {STEP}"),
+    ("proved", "w^t = a^t w^0 ; w^{t+1} = a w^t"),
+    ("proved", "w^1 = -w^0 ; w^{t+1} = w^t - f'(w^t) ; f(w) = w^2"),
+    ("proved", "x^{n+1} = a x^n ; a = x"),
+    ("proved", r"\sum_{i=1}^n (x_{ij} - \bar{x}_j) = 0"),
+    ("refuted", r"\sum_{i=1}^n (x_{ij} - \bar{x}_j) = 1"),
+    ("proved", r"\sum_{j=1}^{n_i} y_{ij} = n_i \bar{y}_i"),
+    ("proved", r"\sum_{i=1}^k \sum_{j=1}^n (y_{ij} - \bar{y}) = 0"),
+    ("proved", r"\sum_{i=1}^n (x_i - \bar{x}_n) = 0"),
+    ("unknown", r"\sum_{j=1}^n y_{ij} = n \bar{y}_{i\cdot}"),
+    ("unknown", r"\det A = \lambda_1 \lambda_2"),
+    ("refuted", r"\lambda_1 A^T + \lambda_2 A^T = \lambda_1 \lambda_2 A^T"),
+    ("unknown", r"\frac{d}{dx} e^0.5x = 0.5 e^0.5x"),
+    ("refused", r"\frac{d}{dz_1} e^z_1 = e^z_1"),
+    ("proved", "e^T_i x = x_i"),
+    ("unknown", "|A| = a_{11} a_{22} - a_{12} a_{21}"),
+    ("refuted", "|A| = a_{11} a_{22} + a_{12} a_{21}"),
+    ("proved", "A e_j = a_j"),
+    ("proved", r"\nabla f = (2x, 2y) ; f = x^2 + y^2"),
+    ("refuted", r"\nabla f = (2x, y) ; f = x^2 + y^2"),
+    ("proved", r"\nabla^2 (x y) = \begin{bmatrix} 0 & 1 \\ 1 & 0 \end{bmatrix}"),
+]
+
+
+@pytest.mark.parametrize(("expected", "line"), VERDICTS)
+def test_a_reading_gives_the_verdict_that_is_meant(expected, line):
+    claim, *assumptions = line.split(" ; ")
+    try:
+        status = verify(claim, assumptions).status
+    except InputError:
+        status = "refused"
+    assert status == expected

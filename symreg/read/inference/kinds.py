@@ -3,14 +3,16 @@
 It goes by use and by convention. Where it is wrong the shapes clash, and `reading` tries others.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from itertools import pairwise
 
 from symreg.read import names
-from symreg.read.choices import Choices
+from symreg.read.choices import Choices, Doubt
 from symreg.read.inference.usage import Usage
-from symreg.read.syntax import Node, listed, stems, unwrapped, walk
+from symreg.read.structure.pairs import split
+from symreg.read.syntax import Node, is_transposed, listed, stems, unwrapped, walk
 from symreg.read.vocabulary.library import OF_VECTORS
 from symreg.read.vocabulary.qualities import SQUARE
 from symreg.read.vocabulary.spellings import IDENTITIES, MOMENTS, words
@@ -41,6 +43,7 @@ class Kinds:
         self.scope, self.usage, self.choices = usage.scope, usage, choices
         self.found: dict[str, Kind] = {}
         self.arrays: set[str] = set()  # transposed, or in a norm or a trace: never scalars
+        self.bounds = _bounds(trees, usage)
         self.has_a_length = _has_a_squared_length(trees)
         for self.scalars_too in (False, True):
             for tree in trees:
@@ -83,6 +86,8 @@ class Kinds:
                 among_arrays |= any(map(_acts_on, node.args, node.args[1:]))
             elif node.kind == "abs" and node.args[0].kind in ("product", "frac", "neg"):  # |2πΣ|
                 among_arrays |= any(x in keys and x in _DETERMINANTS for x in stems(node))
+            elif node.kind == "abs" and node.args[0].data in keys:  # |A| beside a₁₂ or λ₁
+                among_arrays |= self._has_entries(node.args[0].data)
             elif node.kind == "sup" and node.args[1].text == "-1":
                 among_arrays |= any(part.data in keys for part in walk(node.args[0]))
         for key in keys:
@@ -90,6 +95,14 @@ class Kinds:
             is_entry = key.endswith("_{#}") and self.of(key.removesuffix("_{#}")) is V
             if among_arrays and not single and not is_entry:
                 self.found[key] = M
+
+    def _has_entries(self, matrix: str) -> bool:
+        """Whether any are named, or its eigenvalues are."""
+        uses = [x for group in self.usage.uses.values() for x in group]
+        uses = [x for x in uses if x.stem in self.usage.in_goal]
+        own = (x for x in uses if names.capital(x.stem) == matrix)
+        has_spectrum = matrix in _DETERMINANTS and any(x.stem == r"\lambda" for x in uses)
+        return has_spectrum or any(x.args[2:] or split(x) for x in own)
 
     def visit(self, node: Node, want: Kind | None = None, firm: bool = False) -> Kind | None:
         """The node's kind, if known. `firm` says that `want` is more than likely."""
@@ -135,10 +148,24 @@ class Kinds:
         if self.usage.counts_with_t:
             return any((self.of(x) or (V if x in "xwuv" else S)) is not S for x in letters)
         alone = base.kind == "name" and node not in self.usage.factors
-        if alone or (base.kind == "sum" and base.args[0].kind == "number"):
+        if self._is_a_power(node, set(letters) - _SCALAR_LETTERS):
+            return False
+        if alone or _is_shifted(base):
             return any(x not in _SCALAR_LETTERS or self.of(x) in (V, M) for x in letters)
         has_unit = base.data == "e" or any(x.stem == "e" and x.indices for x in walk(base))
         return has_unit or any(self.of(x) is not S or x in self.found for x in letters)
+
+    def _is_a_power(self, node: Node, letters: set[str]) -> bool:
+        """Whether this ^T stands on what is used as a number, as p is in 0 < p < 1."""
+        is_factor, is_shifted = node in self.usage.factors, _is_shifted(unwrapped(node.args[0]))
+        if not letters or (is_factor and not is_shifted):
+            return False
+        if any(x not in self.bounds or self.of(x) or names.is_capital(x) for x in letters):
+            return False
+        may_be_vectors = not is_shifted and letters & {*"abuvwxyz"}
+        is_plain = not (is_factor or may_be_vectors) and all(self.bounds[x] > 1 for x in letters)
+        doubt = Doubt.USUAL if is_plain else Doubt.GROUPING
+        return self.choices.prefers("a raised $T$", ("a power", "a transpose"), doubt=doubt)
 
     def symbol(self, node: Node, want: Kind | None, firm: bool) -> Kind | None:
         key = node.key
@@ -320,6 +347,25 @@ class Kinds:
         return S if kind in ("number", "abs", "sub", "root", "binom", "factorial") else None
 
 
+def _is_shifted(node: Node) -> bool:
+    return node.kind == "sum" and node.args[0].kind == "number"
+
+
+def _bounds(trees: Sequence[Node], usage: Usage) -> Counter[str]:
+    """How many numbers bound each letter. The p of a lone (1 - p)^T is listed even with none."""
+    found = Counter[str]()
+    for node in walk(*trees):
+        if node.kind == "chain" and {*node.data} <= {"<", "<=", ">", ">="}:
+            numbers = sum(not stems(side) for side in node.args)
+            found.update(x.data for x in node.args * numbers if x.kind == "name")
+        elif is_transposed(node) and node not in usage.factors:
+            base = unwrapped(node.args[0])
+            found.update(
+                {x: 0 for x in stems(base) if _is_shifted(base) and x not in _VECTOR_LETTERS}
+            )
+    return found
+
+
 def _has_a_squared_length(trees: Sequence[Node]) -> bool:
     """As (x · x) is beside (x · y). Nobody writes the square of a number so."""
     dots = [x for node in walk(*trees) if node.kind == "group" for x in node.args if x.data == "·"]
@@ -343,7 +389,8 @@ def _weighs_a_sum(node: Node) -> bool:
 def _acts_on(left: Node, right: Node) -> bool:
     """Whether two factors look like a matrix and a vector, as Ax does."""
     matrix, vector = (x.is_symbol and names.letter(x.stem) for x in (left, right))
-    return matrix in MATRIX_LETTERS and vector in _VECTOR_LETTERS
+    is_unit = right.key == "e_{#}" and right.args[1].data != "t"
+    return matrix in MATRIX_LETTERS and (vector in _VECTOR_LETTERS or is_unit)
 
 
 def _times(left: Kind, right: Kind) -> Kind:

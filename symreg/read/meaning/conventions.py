@@ -1,11 +1,11 @@
 """Undeclared symbols that probably have a meaning which was not given: x̄, λ_i, σ_X, A^*."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from symreg.read import names
 from symreg.read.inference.kinds import M, V
 from symreg.read.meaning.context import Context
-from symreg.read.syntax import Node, walk
+from symreg.read.syntax import Node, stems, walk
 from symreg.terms import ONE, Op, Term
 from symreg.terms.sizes import spell
 
@@ -28,20 +28,40 @@ def conventional(context: Context, facts: Sequence[Term]) -> dict[str, str]:
 
 
 def _mean(context: Context, name: str) -> str:
-    """x̄ or μ̂, where the x_i are summed from 1."""
+    """x̄, μ̂ or x̄_j, where the x_i or x_ij are summed from 1 over the indices that it lacks."""
     is_estimate = names.in_font(name, "") in _ESTIMATES
-    if "#" in name or not (is_estimate or name.startswith(r"\bar")):
+    if not (is_estimate or name.startswith(r"\bar")):
         return ""
     data = ("x", r"\mathbf{x}", "X") if is_estimate else [names.undecorated(name)]
-    for node in walk(*context.trees):
-        match node:
-            case Node("bigsum", (index, body, first, last, _), "sum") if first.data in ("1", None):
-                i, end = index.data, context.found.ends.get(index.data)
-                n = spell(end) if last.kind == "none" and end else last.text
-                for x in walk(body):
-                    if x.is_symbol and x.stem in data and [k.data for k in x.args[1:]] == [i]:
-                        return rf"{name} = \frac{{1}}{{{n}}} \sum_{{{i}=1}}^{{{n}}} {x.spelled}"
+    mean = next(
+        (x for x in walk(*context.trees) if x.is_symbol and name in (x.key, x.spelled)), None
+    )
+    own = [index.spelled for index in mean.indices] if mean else []
+    for x, ends in (pair for tree in context.trees for pair in _summed(context, tree, {})):
+        indices = [index.spelled for index in x.indices]
+        kept = own if indices[1:] or "#" in name else []  # the n of x̄_n only names it
+        lacking = {i: n for i, n in ends.items() if i in indices and i not in kept}
+        if x.stem in data and lacking and sorted(indices) == sorted([*kept, *lacking]):
+            sums = " ".join(rf"\sum_{{{i}=1}}^{{{n}}}" for i, n in lacking.items())
+            count = f"{sums} 1" if len(lacking) > 1 else next(iter(lacking.values()))
+            return rf"{mean.spelled if mean else name} = \frac{{1}}{{{count}}} {sums} {x.spelled}"
     return ""
+
+
+def _summed(
+    context: Context, node: Node, ends: dict[str, str]
+) -> Iterator[tuple[Node, dict[str, str]]]:
+    """Each symbol, with the indices that are summed from 1 around it and their last values."""
+    match node:
+        case Node("bigsum", (index, body, first, last, _), "sum") if first.data in ("1", None):
+            end = context.found.ends.get(index.data)
+            n = spell(end) if last.kind == "none" and end else last.text
+            yield from _summed(context, body, {**ends, index.data: n})
+        case _ if node.is_symbol:
+            yield node, ends
+        case _:
+            for part in node.args:
+                yield from _summed(context, part, ends)
 
 
 def _moment(name: str, facts: Sequence[Term]) -> str:
@@ -68,7 +88,8 @@ def _least_squares(context: Context, name: str) -> str:
 def _only_uses(assumption: Node, name: str) -> bool:
     """Whether x̄ only stands somewhere in a longer equation."""
     sides = assumption.args if assumption.is_equation else ()
-    return name.startswith(r"\bar") and bool(sides) and name not in [side.data for side in sides]
+    is_side = any(x.is_symbol and name in (x.key, x.spelled) for x in sides)
+    return name.startswith(r"\bar") and bool(sides) and not is_side
 
 
 def _complement(name: str, facts: Sequence[Term]) -> str:
@@ -85,7 +106,9 @@ def _means_more(context: Context, name: str) -> bool:
     if name in (r"\bar{z}", "z^*") and "z" in usage.bare and context.found.guessed[name].is_scalar:
         return True  # a conjugate
     if name.startswith(r"\bar"):
-        return f"{base}_{{#}}" in usage.uses or (names.is_capital(name) and "n" in usage.bare)
+        return any(uses[0].stem == base for uses in usage.uses.values() if uses) or (
+            names.is_capital(name) and "n" in usage.bare
+        )
     if name.endswith(("^*", "^-")) and ONE not in context.found.guessed[name].shape:  # an adjoint
         return name[:-2] in usage.bare
     if name.endswith("'") or name.startswith((r"\dot", r"\ddot")):  # a derivative
@@ -98,7 +121,9 @@ def _means_more(context: Context, name: str) -> bool:
         return usage.prefixes[name] == usage.occurrences[name] and "c" not in usage.bare
     if name in (r"\theta", r"\phi", r"\varphi", r"\alpha") and "cos" in usage.operators:  # an angle
         return [context.kinds.of(other) for other in usage.bare].count(V) > 1
-    if plain in (r"\lambda", r"\sigma") and script == "{#}":  # eigenvalues
+    sides = (side for goal in context.goals for side in goal.args)
+    is_listed = script.isdigit() and any({*stems(side)} == {plain} for side in sides)
+    if plain in (r"\lambda", r"\sigma") and (script == "{#}" or is_listed):  # eigenvalues
         return any(context.kinds.of(other) is M for other in usage.bare)
     if plain in ("s", "S"):  # a sample's variance
         return any(other.startswith(r"\bar") for other in usage.bare)

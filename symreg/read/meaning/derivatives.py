@@ -1,5 +1,7 @@
 """The meaning of derivatives, and of a value taken at a point."""
 
+from itertools import chain
+
 from symreg.read import names
 from symreg.read.choices import Choice, Doubt
 from symreg.read.meaning import symbols
@@ -7,11 +9,11 @@ from symreg.read.meaning.context import Context, rule
 from symreg.read.meaning.functions import Function
 from symreg.read.meaning.operators import miscounted
 from symreg.read.structure.binders import free_names
-from symreg.read.syntax import Node, offset, unwrapped, walk
+from symreg.read.syntax import Node, offset, stems, unwrapped, walk
 from symreg.terms import ONE, Op, Term, build
 from symreg.terms.build import ZERO
 from symreg.terms.chance import MOMENTS
-from symreg.terms.term import PIECES
+from symreg.terms.term import PIECES, SCOPE
 from symreg.terms.walk import contains, fresh, rewrite, substitute, subterms
 from symreg.terms.walk import symbols as symbols_in
 
@@ -31,6 +33,8 @@ def _derivative(context: Context, node: Node) -> Term:
     result = _at_a_point(context, operand, variables, order) if operand.kind == "call" else None
     if result is None:
         result = context.term(operand)
+        if not variables and (axes := _axes(context, result)):
+            return _by_each(axes, result, order)
         variables = variables or [_implied_variable(context, node, result)] * order
         if len(variables) > 1 and all(term.is_scalar for term in context.terms(variables)):
             variables.reverse()  # the one written last acts first; in ∂x ∂yᵀ, x gives the rows
@@ -120,9 +124,30 @@ def _by_all(function: Function, arguments: list[Term], order: int) -> Term:
     if order == 1:
         return build.block([[function.slope(arguments, k, 1)] for k in range(len(arguments))])
     variables = [function.variable(arguments, k) for k in range(len(arguments))]
-    body = function.at(variables)
-    grid = [[build.derivative(a, build.derivative(b, body)) for b in variables] for a in variables]
-    return substitute(build.block(grid), dict(zip(variables, arguments)))
+    hessian = _by_each(variables, function.at(variables), order)
+    return substitute(hessian, dict(zip(variables, arguments)))
+
+
+def _by_each(variables: list[Term], body: Term, order: int) -> Term:
+    slopes = [build.derivative(x, body) for x in variables]
+    if order == 1:
+        return build.block([[slope] for slope in slopes])
+    return build.block([[build.derivative(x, slope) for slope in slopes] for x in variables])
+
+
+def _axes(context: Context, body: Term) -> list[Term]:
+    """The scalars x, y and perhaps z, if a gradient that names no variable is written out."""
+    drafts = context.found.facts.values() if context.sizes.unsettled else ()
+    present = symbols_in(context.expanded(body), *drafts)
+    axes = [x for x in map(build.symbol, "xyz") if x in present]
+    is_listed = any(
+        x.kind == "grid" or (x.kind == "group" and x.args[1:]) for x in walk(*context.goals)
+    )
+    has_weights = any(names.letter(x.data) in _USUAL_VARIABLES[0] for x in present)
+    if not (is_listed and body.is_scalar and axes[1:]) or has_weights:
+        return []
+    context.note(f"the gradient is by ${', '.join(x.data for x in axes)}$")
+    return axes
 
 
 def _implied_variable(context: Context, node: Node, body: Term) -> Node:
@@ -158,6 +183,7 @@ def _by(context: Context, variable: Term, body: Term, node: Node) -> Term:
         result = _by(context, variable.args[0], body, node)
         return build.transpose(result) if body.is_scalar else result
     if variable.op is Op.SYMBOL:
+        _refuse_a_namesake(context, node, body)
         if body.rows is ONE and not body.is_scalar and variable.is_vector:
             return build.transpose(build.derivative(variable, build.transpose(body)))
         return build.derivative(variable, body)
@@ -166,22 +192,53 @@ def _by(context: Context, variable: Term, body: Term, node: Node) -> Term:
     if variable.op is Op.MEMBER or (variable.op is Op.APPLY and variable in subterms(body)):
         stand_in = fresh(build.symbol(names.undecorated(variable.data), *variable.shape), body)
         body = context.expanded(body) if variable.op is Op.MEMBER else body
-        return build.derivative(stand_in, _standing_in(body, variable, stand_in), variable)
+        return build.derivative(stand_in, _standing_in(context, body, variable, stand_in), variable)
     return _by_expression(context, variable, body, node)
 
 
-def _standing_in(body: Term, member: Term, stand_in: Term) -> Term:
-    """The body with a symbol for one member, also where a sum runs through its family."""
-    running = {part.args[0] for part in subterms(body) if part.op in (Op.SUM, Op.PRODUCT)}
+def _refuse_a_namesake(context: Context, variable: Node, body: Term) -> None:
+    """x_c and x_1 are two names, which they cannot be if c takes values."""
+    for other in context.usage.uses.get(variable.key, ()) if variable.is_symbol else ():
+        letters = {*stems(*variable.indices)} ^ {*stems(*other.indices)}
+        is_open = letters and all(_is_counted(context, letter) for letter in letters)
+        if is_open and other.spelled in [x.data for x in context.expanded(body).free]:
+            raise variable.error(f"this may be {other.text}; use an index such as i")
+
+
+def _is_counted(context: Context, letter: str) -> bool:
+    sets = (s.tree.args[1] for s in context.scope.said_of(letter) if s.tree.data == ("in",))
+    return any(x.data == r"\mathbb{N}" or (x.kind == "group" and x.data[0] == "S") for x in sets)
+
+
+def _standing_in(context: Context, body: Term, member: Term, stand_in: Term) -> Term:
+    """The body with a symbol for one member, and for any other where their indices agree."""
+    running = {part.args[0] for part in subterms(body) if part.op in SCOPE}
     places = [build.symbol("#" * k) for k, _ in enumerate(member.args, 1)]  # safe from capture
 
     def varied(part: Term) -> Term:
-        if part.op is Op.MEMBER and part.data == member.data and part.free & running:
-            same = build.all_of(*map(build.equal, part.args, places))
-            return build.cases((stand_in, same), (part, build.TRUE))
-        return stand_in if part is member else part
+        if part.op is not Op.MEMBER or part.data != member.data:
+            return stand_in if part is member else part
+        if part.free.isdisjoint(running):
+            pairs = [(a, b) for a, b in zip(part.args, member.args) if a is not b]
+            if not pairs:
+                return stand_in
+            if any(_are_apart(*pair) for pair in pairs):
+                return part
+            if context.departs("a member with other indices", "another one"):
+                context.assume(build.any_of(*(build.relation(a, "!=", b) for a, b in pairs)))
+                return part
+        same = build.all_of(*map(build.equal, part.args, places))
+        return build.cases((stand_in, same), (part, build.TRUE))
 
     return substitute(rewrite(body, varied), dict(zip(places, member.args)))
+
+
+def _are_apart(*indices: Term) -> bool:
+    """Whether two indices differ by a number other than 0, as t and t - 1 do."""
+    summands = [x.args if x.op is Op.ADD else (x,) for x in indices]
+    a, b = ([x for x in parts if build.value_of(x) is None] for parts in summands)
+    steps = {sum(build.value_of(x) or 0 for x in parts) for parts in summands}
+    return a == b and len(steps) > 1
 
 
 def _by_expression(context: Context, variable: Term, body: Term, node: Node) -> Term:
@@ -247,7 +304,17 @@ def _substituted(context: Context, body: Term, values: dict[Term, Term], node: N
 @rule("at")
 def _evaluated(context: Context, node: Node) -> Term:
     """The body at x = a, or at a where it is plain which variable is meant."""
-    term = context.term(node.args[0])
+    body, labelled = node.args[0], set[str]()
+    for letter, value in (x.args for x in node.args[1:] if x.is_equation):
+        found = _labelled(context, letter.data) if letter.kind == "name" else {}
+        subject, both = f"a subscript ${letter.data}$", ("an index", "a label")
+        usual = letter.data not in tuple("xyz")  # as in μ_x
+        if found and (node.data == "listed" or context.prefers(subject, both, usual)):
+            body = _relabelled(body, {*found.values()}, letter.data, value)
+            labelled.update(found)
+    term = context.term(body)
+    if hidden := labelled and labelled & {x.data for x in subterms(context.expanded(term))}:
+        raise node.error(f"write out the definition that holds {min(hidden)}")
     values = {}
     for item in node.args[1:]:
         if item.is_equation:
@@ -258,6 +325,30 @@ def _evaluated(context: Context, node: Node) -> Term:
             return build.limit(old, term, new)
         values[old] = new
     return _substituted(context, term, values, node.args[1])
+
+
+def _labelled(context: Context, letter: str) -> dict[str, str]:
+    """Names such as a_c, with their keys. Being in no family, their terms lack the letter."""
+    scope, usage, found = context.scope, context.usage, {}
+    functions = (call.args[0] for call in usage.calls.values())
+    for x in chain(functions, *usage.uses.values()):
+        is_named = x.key not in usage.families | usage.numbered and not scope.is_defined(x.spelled)
+        if is_named and letter in stems(*x.indices):
+            found[x.spelled] = x.key
+            if any(letter in s.mentions and s.tree.data != ("in",) for s in scope.said_of(x.stem)):
+                context.found.unspecified.add(x.spelled)  # that may be meant for every c
+    return found
+
+
+def _relabelled(node: Node, keys: set[str], letter: str, value: Node, inside: bool = False) -> Node:
+    """The node with the value for the letter in the subscripts of these keys."""
+    given = [x.args[0].data for x in node.args[1:] if x.is_equation] if node.kind == "at" else []
+    if letter in given or letter not in free_names(node):
+        return node
+    if node.kind == "name":
+        return value if inside else node
+    inside |= node.is_symbol and node.key in keys
+    return node.on(_relabelled(part, keys, letter, value, inside) for part in node.args)
 
 
 def _only_variable(term: Term, value: Node) -> Term:

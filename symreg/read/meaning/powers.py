@@ -87,6 +87,8 @@ def _power(context: Context, node: Node) -> Term:
     inner, script = node.args
     if script.kind == "label":
         return positive_part(context, node)
+    if _lacks_braces(context, node):
+        raise script.error("put braces around an exponent that has a subscript, as in e^{z_1}")
     if whole := (node.data and _entry_of_power(context, node)) or _binomial(context, node):
         return whole
     is_mixed = inner.key == r"\delta_{#}" and script.is_a("name", "i", "j", "k")
@@ -111,9 +113,23 @@ def _power(context: Context, node: Node) -> Term:
         return build.function("exp", exponent)
     if base.is_vector:
         return _power_of_vector(context, base, exponent)
-    if not base.is_scalar or (build.value_of(base) or 0) < 0:
+    is_horizon = script.data == "T" and not context.scope.said_of("T")
+    is_horizon = is_horizon and base.is_scalar and context.departs("$T$", "a natural number")
+    if is_horizon or not base.is_scalar or (build.value_of(base) or 0) < 0:
         count(context, exponent)
     return build.power(context.square(base), exponent)
+
+
+def _lacks_braces(context: Context, node: Node) -> bool:
+    """Whether this is e^z_1, where TeX gives the subscript to e."""
+    inner, script = node.args
+    if not (node.data and inner.args and script.kind == "name") or "^{" in node.text:
+        return False
+    base, known = inner.args[0], context.scope.is_known
+    is_number = base.kind == "number" and base.data not in ("0", "1")
+    is_e = base.data == "e" and not (known("e") or known(inner.key))
+    is_mark = script.is_index_letter or names.is_capital(script.data)
+    return (is_number or is_e) and (not is_mark or f"{script.data}_{{#}}" in context.usage.uses)
 
 
 def _entry_of_power(context: Context, node: Node) -> Term | None:

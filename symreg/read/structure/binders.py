@@ -124,7 +124,7 @@ def span_of(values: Node) -> tuple[Node, Node] | None:
 def _over_set(sign: Node, index: Node, values: Node, body: Node) -> Node:
     if values.kind != "group" or values.data.strip(",") != "SS":
         raise values.error("a sum can run only over a range, or a listed or named set")
-    parts = [body.new("at", body, linked(index, "=", x)) for x in values.args]
+    parts = [body.new("at", body, linked(index, "=", x), data="listed") for x in values.args]
     whole = joined("sum" if sign.data == "sum" else "product", parts)
     return Node("group", [whole], "()", sign.at.to(body.at))
 

@@ -39,6 +39,7 @@ _OPERATOR_LETTERS |= {"O": "order", r"\mathcal{O}": "order", "V": "Var", r"\math
 _STAND_INS = {"D": ("a derivative", "partial"), r"\Delta": ("a gradient", "nabla")}
 _STAND_INS |= {r"\Sigma": ("a sum", "sum"), r"\Pi": ("a product", "prod")}
 _COEFFICIENTS = (r"\beta", "b", "W")
+_ITERATES = (*"dgmpsuvwxyz", r"\alpha", r"\eta", r"\theta")  # β^t and γ^t are powers
 _RANDOM_LETTERS = ("X", "Y", "Z", r"\epsilon", r"\varepsilon")
 
 
@@ -80,6 +81,36 @@ def _step(power: Node) -> int | None:
     return step if letter in ("k", "t") and power.args[0].kind == "name" else None
 
 
+def _raised(*trees: Node) -> list[Node]:
+    return [x for x in walk(*trees) if x.kind == "sup" and x.args[0].kind == "name"]
+
+
+def _unraised(*trees: Node) -> set[str]:
+    """The names that stand somewhere outside a plain x^t."""
+    inside = {part for power in _raised(*trees) for part in power.args}
+    return {x.data for x in walk(*trees) if x.kind == "name" and x not in inside}
+
+
+def _recurring(tree: Node) -> set[str]:
+    """The w and g of w^{t+1} = w^t - η g^t. In a law of powers, no other letter has a part."""
+    left = tree.args[0] if tree.is_equation else tree
+    if left.kind != "sup" or left.args[0].kind != "name":
+        return set()
+    name, (letter, step) = left.args[0].data, offset(left.args[1])
+    powers = _raised(tree.args[1])
+    steps = {
+        (x.args[0].data, offset(x.args[1])[1]) for x in powers if offset(x.args[1])[0] == letter
+    }
+    others = {*stems(tree.args[1])} - {name, *stems(*(x.args[1] for x in powers))}
+    if (
+        letter not in tuple("iknt")
+        or not others
+        or not steps & {(name, step - 1), (name, step - 2)}
+    ):
+        return set()
+    return {name} | {x for x, _ in steps if x in _ITERATES or names.is_bold(x)}
+
+
 class Callers:
     """Decides for the names in some statements, from how all of them use each name."""
 
@@ -108,6 +139,25 @@ class Callers:
             if node.is_symbol and node not in called:
                 self.bare.add(node.key)
         self.paired = doubly_indexed(trees, known.is_array, self._may_be_a_matrix)
+        self.iterates = self._iterates(trees)
+
+    def _iterates(self, trees: Sequence[Node]) -> set[Node]:
+        """The letters under a script that counts the steps of their recurrence."""
+        found = [x for x in map(_recurring, walk(*trees)) if x]
+        if not found:
+            return set()
+        # The w of f(w) = w², or of w ∈ ℝⁿ, is no value beside the iterates.
+        defining = (x for x in trees if x.is_equation and x.args[0].kind == "run")
+        apart = [x for x in defining if self.known.is_function(x.args[0].args[0].key)]
+        trees = [x for x in trees if x not in apart and not x.is_a("chain", ("in",))]
+        plain = _unraised(*trees) | {"e"}
+        stepped = {x for group in found for x in group - plain if not self.known.is_matrix(x)}
+        scripted = (x.args for x in _raised(*trees) if x.args[1].data != "T" or "T" in plain)
+        return {
+            x
+            for x, script in scripted
+            if x.data in stepped and script.kind not in ("neg", "frac", "label")
+        }
 
     def _may_be_a_matrix(self, name: str) -> bool:
         return self.known.is_matrix(name) or (name in self.bare and not self.known.is_known(name))
@@ -139,8 +189,10 @@ class Callers:
         return bool(is_drawn) or _looks_random(operand)
 
     def iterate(self, node: Node) -> Node:
-        """x^{k+1} is a member of a family, not a power, if x is a vector or has an optimum x^*."""
+        """x^{k+1} is a member of a family, not a power, if x recurs, is a vector or has an x^*."""
         base, script = node.args
+        if base in self.iterates:
+            return node.new("index", base, script, data="()")
         if not (script.is_a("number", "0") or _step(node) is not None):
             return node
         name, steps = base.data, self.steps.get(base.data, ())

@@ -11,7 +11,7 @@ from symreg.read.syntax import Node, Nodes, joined, spanning, whole_number, wrap
 from symreg.read.vocabulary.library import LIBRARY_NAMES
 from symreg.read.vocabulary.spellings import MOMENTS
 
-_UNBRACED = re.compile(r".*\^-|e\^-?(\d+|[a-z]|\\[a-z]+)")
+_UNBRACED = re.compile(r".*\^-|e\^-?([\d.]+|[a-z]|\\[a-z]+)")
 _INVERSES = {name: f"arc{name}" for name in ("sin", "cos", "tan")}
 _INVERSES |= {name: f"ar{name}" for name in ("sinh", "cosh", "tanh")}
 

@@ -28,6 +28,8 @@ def sample(
     for problem, convicts in _problems(whole, thorough):
         if problem.rebinds_a_size:
             return Sampling(0, reason="a bound variable is also the size of a matrix")
+        if problem.rebinds_a_draw:
+            return Sampling(0, reason="a bound variable is also random, inside a mean")
         if problem.held_at_opening and not (thorough or seed):
             return Sampling(problem.held_at_opening)
         search = Search(problem, seed, deadline, steps)

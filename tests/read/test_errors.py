@@ -30,6 +30,8 @@ def refusal(claim, *assumptions):
         (r"x_1 + x_3 + \dots + x_n = 2", r"\dots", "dots"),
         (r"x_n + x_{n-2} + \dots + x_1 = 2", r"\dots", "dots"),
         (r"x_2 + x_1 + \dots + x_n = 2", r"\dots", "dots"),
+        (r"W_L \cdots W_1 = W_1 \cdots W_L", "W_L", "matrices"),
+        (r"\frac{\partial}{\partial w_0} w^T x = 0", "w_0", "entry"),
         (r"x_m + \dots + x_n = 2", r"\dots", "dots"),
         (r"x_1 - \dots + x_n = 2", r"- \dots", "dots"),
         (r"x_1 - x_2 + x_3 - \dots + x_n = 2", r"- \dots", "dots"),

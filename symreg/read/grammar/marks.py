@@ -138,11 +138,11 @@ def _raised(node: Node) -> Node:
         return _labelled(node, "^", rf"\mathrm{{{script.data}}}")
     if label := _label(script, raised=True):
         return _labelled(node, "^", label)
-    if script.kind != "group" or (brackets := script.data[:2]) not in ("()", "[]"):
+    if script.kind != "group" or (brackets := script.data[:2]) not in ("()", "[]", "⟨⟩"):
         return node
     if not all(offset(item)[0] or item.kind == "number" for item in script.args):
         return node
-    return _member(node, script.args, brackets)
+    return _member(node, script.args, brackets.replace("⟨⟩", "()"))
 
 
 @lru_cache(maxsize=8)

@@ -6,17 +6,18 @@ from contextlib import contextmanager
 from symreg.read import names
 from symreg.read.meaning.assumptions import quantified
 from symreg.read.meaning.context import Context, rule
-from symreg.read.meaning.indices import count
+from symreg.read.meaning.indices import AS_LISTED, count
 from symreg.read.meaning.members import orders
 from symreg.read.meaning.statements import all_of
 from symreg.read.structure.binders import free_names, is_index
-from symreg.read.syntax import Node, walk
+from symreg.read.syntax import Node, listed, walk
 from symreg.terms import ONE, Op, Term, build, unlisted
 from symreg.terms.build import TRUE, ZERO
 from symreg.terms.walk import fresh, substitute
 
 _EXTREMA = {"min": Op.MINIMUM, "inf": Op.MINIMUM, "max": Op.MAXIMUM, "sup": Op.MAXIMUM}
 _EXTREMA |= {"argmin": Op.ARGMIN, "argmax": Op.ARGMAX}
+_MULTIPLIED = (*"ABHJMQUW", r"\Sigma", r"\Lambda")
 
 
 @contextmanager
@@ -48,6 +49,10 @@ def _indexed(context: Context, node: Node) -> Term:
             start, end = ZERO, end or build.INFINITY
         elif last.kind == condition.kind == "none" and context.departs("a sum", "endless"):
             end = build.INFINITY
+    elif first.kind == "none" and context.usage.from_zero:
+        start = ZERO if context.departs("a sum", "starting at 0") else start
+    elif end is None and context.usage.last_entry > 1 and context.departs(*AS_LISTED):
+        end = build.number(context.usage.last_entry)
     count(context, start, end or ONE)
     if end and end.op is Op.MEMBER:
         context.assume(build.has(end, "natural"))
@@ -56,12 +61,22 @@ def _indexed(context: Context, node: Node) -> Term:
             context.sizes.suggest(context.open(letter), outer[1])
     with _running(context, letter, start, end) as index:
         term = _counted(context, node)
+    for x in listed(body, "product") if node.data == "prod" else ():
+        _refuse_a_matrix(context, x.core)
     if end is None:
         end = context.open(letter)
         count(context, end)
         if letter.data in context.usage.counters:  # not in a built-in function
             context.found.ends[letter.data] = end
     return (build.total if node.data == "sum" else build.product)(index, term, start, end)
+
+
+def _refuse_a_matrix(context: Context, factor: Node) -> None:
+    """Factors that were guessed to be scalars would commute."""
+    is_guessed = factor.kind == "index" and factor.key in context.found.guessed
+    if is_guessed and len(factor.indices) == 1 and names.letter(factor.stem) in _MULTIPLIED:
+        cause = f"a product of matrices over a range is not understood; is {factor.text} a scalar?"
+        raise factor.error(cause)
 
 
 def _counted(context: Context, node: Node) -> Term:

@@ -39,10 +39,15 @@ def _ranges(context: Context, goals: list[Term]) -> Iterator[Term]:
     for first, last in (part.args[2:] for part in subterms(*goals) if part.op in _TOTALS):
         letters = first.free | last.free
         starts_late = bool(first.free) or (build.value_of(first) or 0) > 1
-        is_open = starts_late and set() < last.free and first.free != last.free and letters <= free
+        is_open = (
+            (starts_late or len(last.free) > 1)
+            and set() < last.free
+            and first.free != last.free
+            and letters <= free
+        )
         if is_open and not any(context.scope.said_of(x.data) for x in letters):
             both = "perhaps empty", "not empty"
-            if not context.prefers("a range that starts after 1", both, doubt=Doubt.CONVENTION):
+            if not context.prefers("a range between letters", both, doubt=Doubt.CONVENTION):
                 yield build.relation(first, "<=", last)
 
 

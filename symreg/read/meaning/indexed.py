@@ -9,7 +9,7 @@ from symreg.read.inference.kinds import M, S, V
 from symreg.read.inference.usage import relatives
 from symreg.read.meaning import symbols
 from symreg.read.meaning.context import Context, rule
-from symreg.read.meaning.indices import filled, index_terms, origin_of, part, placed
+from symreg.read.meaning.indices import filled, index_terms, origin_of, part, placed, starts_at_zero
 from symreg.read.meaning.symbols import FILLED, is_known, shape_of, symbol
 from symreg.read.ranges import is_outside
 from symreg.read.structure.binders import free_names
@@ -158,7 +158,12 @@ def _names_a_part(context: Context, node: Node, array: Term, other: str, origin:
     if not two_digits and (len(indices) == 2) == (ONE in array.shape):
         return False
     if value == 0 and origin:
+        if key in usage.varied and [x.spelled for x in usage.uses[key]].count(node.spelled) == 1:
+            raise node.error(f"cannot tell whether {node.text} is an entry of {other}")
         return False
+    definition = scope.definitions.get(other)
+    if definition and node.spelled in (x.spelled for x in walk(definition.tree) if x.is_symbol):
+        return False  # the x₁ of x = (1, x₁)
     labels = {i.data for i in indices if i.kind == "name" and not i.is_index_letter} - set("pqrs")
     counted = not labels.difference(usage.counters, usage.sizes, scope.shapes, context.local)
     if not counted and context.scope.is_declared(node.spelled):
@@ -286,5 +291,5 @@ def _gathered(context: Context, node: Node, shape: Shape) -> Term | None:
         sides, nodes = [shape[0], *sides], [node.new("colon"), *nodes]
     spare = [*relatives(stem)[2 * (len(sides) == 2) :], stem + "'"]
     text = next(other for other in spare if other not in usage.bare or other == spare[-1])
-    from_zero = key in usage.from_zero or any(x.args[-1].data == "0" for x in usage.uses[key])
+    from_zero = starts_at_zero(context, key) or any(x.args[-1].data == "0" for x in usage.uses[key])
     return part(context, build.symbol(text, *sides), nodes, origin=int(not from_zero))

@@ -6,13 +6,14 @@ from symreg.errors import ShapeError
 from symreg.read.inference.unify import is_open
 from symreg.read.meaning.context import Context
 from symreg.read.meaning.symbols import written_size
+from symreg.read.ranges import ends_of
 from symreg.read.syntax import Node, spanning, whole_number
 from symreg.read.vocabulary.spellings import IDENTITIES
 from symreg.terms import ONE, Op, Shape, Term, build
 from symreg.terms.sizes import Mismatch, need_scalars
 from symreg.terms.walk import fresh
 
-_AS_LISTED = "an array", "having only the entries that are named"
+AS_LISTED = "an array", "having only the entries that are named"
 
 
 def filled(context: Context, stem: str, scripts: list[Node]) -> Term:
@@ -53,8 +54,11 @@ def placed(context: Context, node: Node, length: Term, origin: int = 1) -> Term:
         return index
     elif last is not build.INFINITY and last.free.isdisjoint(context.ranges):
         context.sizes.suggest(length, last if origin else build.add(last, ONE))
+        is_unsaid = last.op is Op.SYMBOL and not context.scope.said_of(last.data)
+        if origin and is_unsaid and length.op is Op.NUMBER and context.departs(*AS_LISTED):
+            context.assume(build.equal(last, length))
     if (value := whole_number(node)) is not None:
-        if is_open(length) and context.departs(*_AS_LISTED):
+        if is_open(length) and context.departs(*AS_LISTED):
             context.sizes.suggest(length, build.number(context.usage.last_entry + 1 - origin))
         return build.number(value + 1 - origin)
     return index if origin else build.add(index, ONE)
@@ -85,12 +89,20 @@ def part(context: Context, array: Term, indices: Sequence[Node], origin: int = 1
     return array
 
 
+def starts_at_zero(context: Context, key: str) -> bool:
+    """Whether a sum, or a range such as j = 0, ..., n, takes an index of the family from 0."""
+    letters = {use.args[-1].data for use in context.usage.uses.get(key, ())} - {None}
+    said = (s.tree for x in letters - context.usage.counters for s in context.scope.said_of(x))
+    firsts = (ends_of(tree)[0] for tree in said if tree.is_a("chain", ("in",)))
+    return key in context.usage.from_zero or any(x and x.data == "0" for x in firsts)
+
+
 def origin_of(context: Context, array: str, key: str) -> int:
     declared = context.scope.shapes.get(array)
-    origin = 0 if key in context.usage.from_zero else declared.origin if declared else 1
+    origin = 0 if starts_at_zero(context, key) else declared.origin if declared else 1
     numbers = [whole_number(use.args[-1]) for use in context.usage.uses.get(key, ())]
-    other = (f"${array}$", "counted from 0") if declared else _AS_LISTED
-    if origin and {0, 1} <= {*numbers} and context.departs(*other):
+    other = AS_LISTED if 1 in numbers and not declared else ("an array", "counted from 0")
+    if origin and 0 in numbers and context.departs(*other):
         origin = 0
     if origin == 0:
         context.note(f"the entries of ${array}$ are counted from 0")

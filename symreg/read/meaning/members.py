@@ -3,6 +3,8 @@
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 
+from symreg.read import names
+from symreg.read.choices import Doubt
 from symreg.read.declarations import is_whole_space
 from symreg.read.meaning.context import Context
 from symreg.read.ranges import ends_of
@@ -16,6 +18,8 @@ from symreg.terms.build import INFINITY, ZERO
 from symreg.terms.names import name_of
 from symreg.terms.term import EXTREMA, SCOPE
 from symreg.terms.walk import conjuncts, free_in, substitute, subterms
+
+_COUNTERS = tuple("ijklcy")  # and the letters of a class
 
 
 def note_spans(context: Context, statement: Statement) -> None:
@@ -54,7 +58,7 @@ def index_bounds(context: Context, goals: list[Term]) -> list[Term]:
     if not context.usage.uses:
         return []
     facts, spans = context.found.facts.values(), context.found.spans
-    summed = list(_among_summed([*goals, *facts]))
+    summed = list(_among_summed(context, [*goals, *facts]))
     needed = [*summed, *_numbered(context, goals), *_within_spans(context, goals)]
     # A j = 1, ..., 2n that the author gave must fit as a whole, and is not cut down to n.
     ends = {last for *_, last in spans} | {bound.args[1] for bound in summed}
@@ -67,17 +71,24 @@ def index_bounds(context: Context, goals: list[Term]) -> list[Term]:
     return [*_among_assumed(context, goals), *needed]
 
 
-def _among_summed(terms: list[Term]) -> Iterator[Term]:
+def _among_summed(context: Context, terms: list[Term]) -> Iterator[Term]:
     """Where a sum runs through a family, a free index into it is one of the sum's values."""
     free = free_symbols(terms)
-    loose = {x for x in free if x.data in ("i", "j", "k", "l")}
-    ends = _last_values(terms, Op.SUM, Op.PRODUCT, *EXTREMA) if loose else {}
+    ends = _last_values(terms, Op.SUM, Op.PRODUCT, *EXTREMA)
     ends = {place: last for place, last in ends.items() if last.free <= free}
-    loose -= free_in(ends.values())
+    loose = free - free_in(ends.values())
+    highest = {low: high for low, high, _ in orders(*context.found.facts.values())}
     for term in terms if ends else ():
         for place, index in _places(term):
-            if index in loose and place in ends and index in free_symbols([term]):
-                yield build.relation(index, "<=", ends[place])
+            is_free = set() < index.free <= loose & free_symbols([term])
+            if place not in ends or not is_free or index.op not in (Op.SYMBOL, Op.MEMBER):
+                continue
+            last = ends[place]
+            has_its_own = last.data in context.usage.bare and highest.get(index, last) is not last
+            is_usual = names.letter(index.data) in _COUNTERS and not has_its_own
+            both = "any member", "among those that are summed"
+            if is_usual or not context.prefers("a free index", both, doubt=Doubt.CONVENTION):
+                yield build.relation(index, "<=", last)
 
 
 def _numbered(context: Context, goals: list[Term]) -> Iterator[Term]:

@@ -29,7 +29,7 @@ def doubly_indexed(
 
     def has_two(stem: str, seen: set[str]) -> bool:
         is_entry = stem == r"\delta" or is_matrix(names.capital(stem))
-        is_likely = "2j" in seen and (is_entry or "12" in seen or "2" in seen)
+        is_likely = "2j" in seen and (is_entry or "12" in seen)
         return "ij" in seen or ("i" not in seen and (is_likely or (is_entry and "00" in seen)))
 
     return {stem for stem, seen in forms.items() if has_two(stem, seen)}
@@ -41,5 +41,5 @@ def _form(node: Node, is_array: Callable[[str], bool]) -> str:
     if node.args[2:] or (two and is_array(node.on(two.args[:2]).spelled)):
         return "ij"
     if script.kind == "number":
-        return "2" if not two else "00" if script.data[0] == "0" else "12"
+        return "i" if not two else "00" if script.data[0] == "0" else "12"
     return "2j" if two and script.args[1].data != "n" else "i"

@@ -10,7 +10,7 @@ from symreg.sample.draw.clauses import Clause, clauses_of, leading_member, premi
 from symreg.sample.draw.declarations import Declarations, is_declaration
 from symreg.sample.evaluate.domains import is_over_reals
 from symreg.terms import Claim, Op, Term, build
-from symreg.terms.chance import MOMENTS
+from symreg.terms.chance import MOMENTS, random_families
 from symreg.terms.names import Name, name_of, names
 from symreg.terms.term import SCOPE
 from symreg.terms.walk import (
@@ -171,6 +171,18 @@ class Problem:
             ):
                 owned[max(unknowns, key=places.__getitem__)].append(clause)
         return self._owned[order]
+
+    @cached_property
+    def rebinds_a_draw(self) -> bool:
+        """In ∫ (x − E[x])² dx, the x of the mean may be the bound one or the random one."""
+        random = random_families(self.facts)
+        return any(
+            part.args[0] in inner.free
+            for part in self.parts
+            if part.op in SCOPE and part.args[0] in random
+            for inner in subterms(part.args[1])
+            if inner.op in MOMENTS
+        )
 
     @cached_property
     def rebinds_a_size(self) -> bool:

@@ -19,7 +19,16 @@ _CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigm
 
 
 def facts(context: Context, goals: list[Term]) -> list[Term]:
-    finders = _whole_numbers, index_bounds, _randomness, _factors, _spreads, _shares, _ranges
+    finders = (
+        _whole_numbers,
+        index_bounds,
+        _randomness,
+        _factors,
+        _spreads,
+        _shares,
+        _horizons,
+        _ranges,
+    )
     return [fact for find in finders for fact in find(context, goals)]
 
 
@@ -33,18 +42,23 @@ def _spreads(context: Context, _: list[Term]) -> Iterator[Term]:
             yield build.has(x, "positive definite")
 
 
+def _horizons(context: Context, goals: list[Term]) -> Iterator[Term]:
+    """The T of γᵀ ≤ γ may count steps."""
+    powers = (part.args[1] for part in subterms(*goals) if part.op is Op.POW)
+    for x in dict.fromkeys(x for x in powers if x.op is Op.SYMBOL and x.data in tuple("kntKNT")):
+        is_unsaid = x.data in context.found.guessed and not context.scope.said_of(x.data)
+        if is_unsaid and context.departs(f"${x.data}$", "a natural number"):
+            yield build.has(x, "natural")
+
+
 def _ranges(context: Context, goals: list[Term]) -> Iterator[Term]:
     """Whoever sums from t + 1 to T may take it for granted that t < T."""
     free = frozenset().union(*(goal.free for goal in goals))
     for first, last in (part.args[2:] for part in subterms(*goals) if part.op in _TOTALS):
         letters = first.free | last.free
         starts_late = bool(first.free) or (build.value_of(first) or 0) > 1
-        is_open = (
-            (starts_late or len(last.free) > 1)
-            and set() < last.free
-            and first.free != last.free
-            and letters <= free
-        )
+        ends_early = [x.args[0] for x in last.args if x.op is Op.NEG] not in ([], [ONE])
+        is_open = (starts_late or ends_early) and not last.free <= first.free and letters <= free
         if is_open and not any(context.scope.said_of(x.data) for x in letters):
             both = "perhaps empty", "not empty"
             if not context.prefers("a range between letters", both, doubt=Doubt.CONVENTION):

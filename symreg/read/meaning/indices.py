@@ -93,7 +93,7 @@ def starts_at_zero(context: Context, key: str) -> bool:
     """Whether a sum, or a range such as j = 0, ..., n, takes an index of the family from 0."""
     letters = {use.args[-1].data for use in context.usage.uses.get(key, ())} - {None}
     said = (s.tree for x in letters - context.usage.counters for s in context.scope.said_of(x))
-    firsts = (ends_of(tree)[0] for tree in said if tree.is_a("chain", ("in",)))
+    firsts = (ends_of(tree)[0] for tree in said if tree.kind == "chain")
     return key in context.usage.from_zero or any(x and x.data == "0" for x in firsts)
 
 

@@ -77,30 +77,36 @@ def _among_summed(context: Context, terms: list[Term]) -> Iterator[Term]:
     ends = _last_values(terms, Op.SUM, Op.PRODUCT, *EXTREMA)
     ends = {place: last for place, last in ends.items() if last.free <= free}
     loose = free - free_in(ends.values())
-    highest = {low: high for low, high, _ in orders(*context.found.facts.values())}
+    said = [pair[:2] for pair in orders(*context.found.facts.values()) if pair[0].free]
     for term in terms if ends else ():
         for place, index in _places(term):
             is_free = set() < index.free <= loose & free_symbols([term])
             if place not in ends or not is_free or index.op not in (Op.SYMBOL, Op.MEMBER):
                 continue
             last = ends[place]
-            has_its_own = last.data in context.usage.bare and highest.get(index, last) is not last
+            own = [pair for pair in said if index in pair and pair != (index, last)]
+            has_its_own = own and last.data in context.usage.bare and (index, last) not in said
             is_usual = names.letter(index.data) in _COUNTERS and not has_its_own
             both = "any member", "among those that are summed"
             if is_usual or not context.prefers("a free index", both, doubt=Doubt.CONVENTION):
                 yield build.relation(index, "<=", last)
+            is_label = isinstance(place, Term) and not context.scope.said_of(index.data)
+            if is_label and context.departs("a label", "a natural number"):
+                context.assume(build.has(index, "natural"))
 
 
 def _numbered(context: Context, goals: list[Term]) -> Iterator[Term]:
     """Beside a sum from 1 to an undeclared n, x₂ and xₙ₋₁ are among its members."""
-    ends = {} if context.usage.from_zero else _last_values(goals, Op.SUM, Op.PRODUCT, *EXTREMA)
+    ends = _last_values(goals, Op.SUM, Op.PRODUCT, *EXTREMA)
     free = free_in(goals)
     for place, index in _places(*goals) if ends else ():
         if (last := ends.get(place, ONE)) in free and not context.scope.said_of(last.data):
             match index:
                 case Term(Op.NUMBER, _, value) if value > 1:
                     yield build.relation(index, "<=", last)
-                case Term(Op.ADD, (n, Term(Op.NEG, (Term(Op.NUMBER) as back,)))) if n is last:
+                case Term(Op.ADD, (n, Term(Op.NEG, (Term(Op.NUMBER) as back,)))) if (
+                    n is last and not context.usage.from_zero
+                ):
                     yield build.relation(build.number(back.data + 1), "<=", last)
 
 

@@ -138,7 +138,7 @@ class Callers:
                 self.energy |= _is_energy(node.args[0])
             if node.is_symbol and node not in called:
                 self.bare.add(node.key)
-        self.paired = doubly_indexed(trees, known.is_array, self._may_be_a_matrix)
+        self.paired = set(doubly_indexed(trees, known.is_array, self._may_be_a_matrix, choices))
         self.iterates = self._iterates(trees)
 
     def _iterates(self, trees: Sequence[Node]) -> set[Node]:

@@ -1,10 +1,13 @@
 """Whether the 12 of w_{12}, or the 2j of w_{2j}, is one index or two."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from symreg.read import names
+from symreg.read.choices import Choices
 from symreg.read.syntax import Node, walk, whole_number
+
+Test = Callable[[str], bool]
 
 
 def split(node: Node) -> Node | None:
@@ -19,27 +22,26 @@ def split(node: Node) -> Node | None:
 
 
 def doubly_indexed(
-    trees: Sequence[Node], is_array: Callable[[str], bool], is_matrix: Callable[[str], bool]
-) -> set[str]:
+    trees: Sequence[Node], is_array: Test, is_matrix: Test, choices: Choices
+) -> Iterator[str]:
     """The stems whose other uses speak for two indices."""
     forms: dict[str, set[str]] = defaultdict(set)
     for node in walk(*trees):
         if node.is_a("index", "_") and node.is_symbol:
             forms[node.stem].add(_form(node, is_array))
-
-    def has_two(stem: str, seen: set[str]) -> bool:
+    for stem, seen in forms.items():
         is_entry = stem == r"\delta" or is_matrix(names.capital(stem))
-        is_likely = "2j" in seen and (is_entry or "12" in seen)
-        return "ij" in seen or ("i" not in seen and (is_likely or (is_entry and "00" in seen)))
+        is_likely = "2j" in seen and "i" not in seen and (is_entry or "12" in seen)
+        subject, both = f"a 2 before a letter under ${stem}$", ("an index", "a factor")
+        if "ij" in seen or (is_likely and choices.prefers(subject, both)):
+            yield stem
 
-    return {stem for stem, seen in forms.items() if has_two(stem, seen)}
 
-
-def _form(node: Node, is_array: Callable[[str], bool]) -> str:
+def _form(node: Node, is_array: Test) -> str:
     """An example of what its subscript is like."""
     script, two = node.args[1], split(node)
     if node.args[2:] or (two and is_array(node.on(two.args[:2]).spelled)):
         return "ij"
-    if script.kind == "number":
-        return "i" if not two else "00" if script.data[0] == "0" else "12"
+    if two and script.kind == "number":
+        return "12" if set(script.data) <= set("123") else "40"
     return "2j" if two and script.args[1].data != "n" else "i"

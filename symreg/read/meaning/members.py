@@ -55,7 +55,7 @@ def _is_only_a_shape(tree: Node) -> bool:
 
 def index_bounds(context: Context, goals: list[Term]) -> list[Term]:
     """That the formulas name only members that there are."""
-    if not context.usage.uses:
+    if not (context.usage.uses or context.usage.counters):
         return []
     facts, spans = context.found.facts.values(), context.found.spans
     summed = list(_among_summed(context, [*goals, *facts]))

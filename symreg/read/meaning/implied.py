@@ -19,16 +19,7 @@ _CONSTANT_LETTERS = (*"abcnN", r"\mu", r"\sigma", r"\alpha", r"\lambda", r"\Sigm
 
 
 def facts(context: Context, goals: list[Term]) -> list[Term]:
-    finders = (
-        _whole_numbers,
-        index_bounds,
-        _randomness,
-        _factors,
-        _spreads,
-        _shares,
-        _horizons,
-        _ranges,
-    )
+    finders = _whole_numbers, index_bounds, _randomness, _factors, _spreads, _shares, _ranges
     return [fact for find in finders for fact in find(context, goals)]
 
 
@@ -40,15 +31,6 @@ def _spreads(context: Context, _: list[Term]) -> Iterator[Term]:
         is_square = x.rows is x.columns is not ONE
         if letter == r"\Sigma" and is_square and context.departs(r"$\Sigma$", "a covariance"):
             yield build.has(x, "positive definite")
-
-
-def _horizons(context: Context, goals: list[Term]) -> Iterator[Term]:
-    """The T of γᵀ ≤ γ may count steps."""
-    powers = (part.args[1] for part in subterms(*goals) if part.op is Op.POW)
-    for x in dict.fromkeys(x for x in powers if x.op is Op.SYMBOL and x.data in tuple("kntKNT")):
-        is_unsaid = x.data in context.found.guessed and not context.scope.said_of(x.data)
-        if is_unsaid and context.departs(f"${x.data}$", "a natural number"):
-            yield build.has(x, "natural")
 
 
 def _ranges(context: Context, goals: list[Term]) -> Iterator[Term]:

@@ -86,7 +86,8 @@ def _among_summed(context: Context, terms: list[Term]) -> Iterator[Term]:
             last = ends[place]
             own = [pair for pair in said if index in pair and pair != (index, last)]
             has_its_own = own and last.data in context.usage.bare and (index, last) not in said
-            is_usual = names.letter(index.data) in _COUNTERS and not has_its_own
+            is_a_value = not context.usage.uses and context.scope.is_declared(index.data)
+            is_usual = names.letter(index.data) in _COUNTERS and not (has_its_own or is_a_value)
             both = "any member", "among those that are summed"
             if is_usual or not context.prefers("a free index", both, doubt=Doubt.CONVENTION):
                 yield build.relation(index, "<=", last)

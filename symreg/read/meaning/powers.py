@@ -113,8 +113,9 @@ def _power(context: Context, node: Node) -> Term:
         return build.function("exp", exponent)
     if base.is_vector:
         return _power_of_vector(context, base, exponent)
-    is_horizon = script.data == "T" and not context.scope.said_of("T")
-    is_horizon = is_horizon and base.is_scalar and context.departs("$T$", "a natural number")
+    is_unsaid = script.is_a("name", *"kntKNT") and not context.scope.said_of(script.data)
+    is_unsaid = is_unsaid and base.is_scalar and script.data not in context.local
+    is_horizon = is_unsaid and context.departs("an exponent", "a natural number")
     if is_horizon or not base.is_scalar or (build.value_of(base) or 0) < 0:
         count(context, exponent)
     return build.power(context.square(base), exponent)

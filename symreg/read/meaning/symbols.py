@@ -226,6 +226,12 @@ def declared_or_guessed(context: Context, text: str, key: str) -> Shape:
     return shape
 
 
+def _are_data(context: Context) -> bool:
+    """Whether the capitals are numbers, as the Y and Ŷ of a squared error are."""
+    capitals = {names.letter(key) for key in context.usage.bare if names.is_capital(key)}
+    return capitals <= set("GRVYZ") and context.departs("each capital", "a number")
+
+
 def guessed_shape(context: Context, text: str, key: str) -> Shape:
     """By use, else like its plain relative (ŵ like w), else by convention."""
     plain = names.undecorated(text)
@@ -237,7 +243,7 @@ def guessed_shape(context: Context, text: str, key: str) -> Shape:
     usual = usual or (S if not bold else M if capital else V)
     options = ([V, R] if kinds.is_array(key) else [S, V]) + [M] * (usual is M or capital)
     kind = context.pick(text, options, Doubt.SHAPE, usual)
-    if kind == S:
+    if kind == S or (kind == M and not kinds.is_array(key) and _are_data(context)):
         return SCALAR
     in_regression = kind == M and names.letter(text) in "YWB" and context.usage.bare >= {"X", "Y"}
     is_column = kind == V or (in_regression and context.departs("$Y$", V))

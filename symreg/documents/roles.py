@@ -234,7 +234,8 @@ class ChainReader:
             if link.step:
                 return weigh(suspect)
             return self._open(link, is_reversed(suspect) or CONDITION)
-        if link.step == 0 and (link.gives_a_square or cues.DEFINING_NEXT.search(passage.lead)):
+        is_chosen = cues.DEFINING_NEXT.search(passage.lead) or cues.MODELLING.search(passage.lead)
+        if link.step == 0 and (link.gives_a_square or is_chosen):
             return self._open(link, DEFINITION)
         if link.step == 0 and self._defines_a_logarithm(link):
             self.record.definition = link.exponentiated

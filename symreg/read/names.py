@@ -37,6 +37,8 @@ def in_font(name: str, font: str) -> str:
     accents, old, core, rest = _parts(name)
     if old and old not in _BOLD:
         return name
+    if font == r"\mathbb" and core in GREEK:
+        return name  # that font has no Greek letters
     if font == "bold":
         font = _BOLD[core.startswith("\\")]
     return accents + (f"{font}{{{core}}}" if font else core) + rest

@@ -80,6 +80,8 @@ def is_reversed(suspect: Suspect) -> Outcome | None:
         return None
     if link.sign not in _REVERSED or suspect.is_distant or excuses.in_words(passage):
         return None
+    if not all(excuses.spreads_vary(suspect)):
+        return None
     turned = Term(Op.RELATION, suspect.claim.goal.args, _REVERSED[link.sign])
     reverse = replace(suspect.attempt.plain, goal=turned)
     if contains(suspect.goal, Op.CASES) or not holds(reverse):

@@ -17,6 +17,7 @@ _MAY_BE_CONSTANT = re.compile(
     r"\+\s*(C(_\{?\w\}?|')?|c(_\{?\d\}?|')|\\\w+\{\s*const[^}]*\}|const\w*)\s*($|=)"
 )
 _CALL = re.compile(r"(?<![a-zA-Z\\])[A-Za-z](_\w|_\{\w+\})?\([01]\)")
+_CALL_AT_A_LETTER = re.compile(r"(?<![a-zA-Z\\_^])([fgh])\([a-z]\)")
 _SHAPES = re.compile(r"\([^()]+\\times[^()]+\).{0,9}\([^()]+\\times[^()]+\)\s*=[^=+-]+\\times")
 _TIMES_ONE = re.compile(r"(?<![a-zA-Z\\])[a-zA-Z]\s*\\cdot\s*1(?![\d./])")
 _DIFFERENTIAL = re.compile(r"(?<![a-zA-Z\\])d[a-z]\b")
@@ -58,8 +59,11 @@ def in_form(suspect: Suspect) -> Outcome | None:
         return unchecked("does not hold, but something that was defined may be held fixed")
     head = suspect.link.left.head
     is_call = (head and head.kind == "function") or _CALL.search(typed)
-    if is_call and not contains(claim.goal, Op.APPLY):
+    is_factor = {x.data for x in goal.free} & set(_CALL_AT_A_LETTER.findall(typed))
+    if is_factor or (is_call and not contains(claim.goal, Op.APPLY)):
         return unchecked("a bracket may hold an argument")
+    if contains(goal.args[0], Op.APPLY) and not contains(goal.args[1], Op.APPLY):
+        return unchecked("may need to know a function on its left side")
     if _TIMES_ONE.search(typed) and not all(part.is_scalar for part in subterms(goal)):
         return unchecked("does not hold, but a factor 1 may add up the entries of a vector")
     if _SHAPES.search(typed):
@@ -68,9 +72,7 @@ def in_form(suspect: Suspect) -> Outcome | None:
     if _INCREMENT.search(typed) or ("d" in atoms(claim.goal) and has_differential):
         return unchecked("does not hold, but Δ or d may mark a small change")
     means = [part for part in subterms(goal) if part.op is Op.EXPECTATION]
-    random = random_families(claim.expanded.facts)
-    spreads = [part for part in subterms(goal) if part.op in (Op.VARIANCE, Op.COVARIANCE)]
-    if spreads and not any(random_parts(x, random) for part in spreads for x in part.args):
+    if (varying := spreads_vary(suspect)) and not any(varying):
         return unchecked("may need to know what is random")
     has_law = any(fact.op is Op.DISTRIBUTED for fact in claim.facts)
     has_chances = any(mean.args[0].op is Op.CASES for mean in means)
@@ -86,3 +88,10 @@ def in_form(suspect: Suspect) -> Outcome | None:
         if agree_roughly(found.left, found.right, typed):
             return unchecked("the numbers agree only after rounding, or in other units")
     return None
+
+
+def spreads_vary(suspect: Suspect) -> list[bool]:
+    """For each variance or covariance, whether anything in it is known to be random."""
+    random = random_families(suspect.claim.expanded.facts)
+    spreads = [part for part in subterms(suspect.goal) if part.op in (Op.VARIANCE, Op.COVARIANCE)]
+    return [any(random_parts(x, random) for x in part.args) for part in spreads]

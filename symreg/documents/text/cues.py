@@ -39,6 +39,7 @@ DEFINING = _any(
     "corrected|alternative|whereas|another|different|new|now|case",
 )
 DEFINING_NEXT = _ending("define|defining|denote|denoting|let|letting")
+MODELLING = _any("(to|we) model|modell?ed (as|by)|link function")
 
 # What follows is required or supposed, not claimed.
 SUPPOSING = _ending(

@@ -77,7 +77,9 @@ _OBJECT_OF = re.compile(
 )
 _PREDICATE = re.compile(rf" (?:{_VERB}|has|have|an?)\b")
 _HAS_MOMENTS = re.compile(r"\b(with|has|have) (\w+ )?(mean|expect|(co)?variance)")
-_HAS_MOMENTS_ITSELF = re.compile(rf"(?<! of )({_MATHS}) ha(s|ve) (mean|expect|(co)?variance)")
+_HAS_MOMENTS_ITSELF = re.compile(
+    rf"(?:^|[,;:])(?:(?! of | with )[^,;:$])*({_MATHS}) ha(?:s|ve) (?:mean|expect|(?:co)?variance)"
+)
 _MOMENT = re.compile(
     r"\b(mean|expectation|expected value|variance|covariance|standard deviation|SD)"
     r" (?:of |matrix |vector )?(\$[^$]*\$|\d+\b)"
@@ -178,7 +180,7 @@ def declarations(text: str) -> Iterator[Declaration]:
             yield Declaration(subjects, tuple(rf"{x} \sim {law.strip('$')}" for x in subjects))
     if first := _HAS_MOMENTS.search(text):
         if bare := _HAS_MOMENTS_ITSELF.search(text):
-            described.setdefault(bare.start(), tuple(_subjects([restored(bare[1]).strip("$")])))
+            described.setdefault(bare.start(1), tuple(_subjects([restored(bare[1]).strip("$")])))
         subjects = described.get(max((k for k in described if k < first.start()), default=-1), ())
         moments = [(word, restored(value).strip("$")) for word, value in _MOMENT.findall(text)]
         usable = [(word, value) for word, value in moments if not _RELATION.search(value)]

@@ -18,7 +18,7 @@ from symreg.sample.draw.forms import Form
 from symreg.sample.draw.solve import Demand, equation_gaps
 from symreg.sample.draw.unknown import Unknown
 from symreg.sample.evaluate import chance
-from symreg.sample.evaluate.chance import Outcome
+from symreg.sample.evaluate.chance import Outcome, Unsettled
 from symreg.sample.evaluate.convergence import Vector
 from symreg.sample.evaluate.domains import bounds_of
 from symreg.sample.evaluate.laws import LAWS, centred_normal, check_parameters
@@ -29,7 +29,7 @@ from symreg.sample.numbers.ball import HALF, ONE, ZERO, Number, is_zero
 from symreg.sample.numbers.formal import Formal, Level, monomials
 from symreg.sample.numbers.functions import FUNCTIONS, sqrt
 from symreg.sample.numbers.matrices import Matrix
-from symreg.sample.trouble import NotPolynomial, Rejected
+from symreg.sample.trouble import NotPolynomial, Rejected, Unsure
 from symreg.terms import Op, Term, build
 from symreg.terms.walk import carrier, contains, free_in, replace, subterms
 
@@ -191,7 +191,10 @@ class Model:
             return [Demand(outcome, statement, subject) for statement, subject in about]
 
         unknown, temper = Unknown(point, Form(1, 1), place), point.dice.next_temper()
-        return [unknown.settle(temper)[0][0][0] for _ in range(count)]
+        try:
+            return [unknown.settle(temper)[0][0][0] for _ in range(count)]
+        except Unsettled:
+            raise Unsure("a fact ties the entries of a random array together") from None
 
     def _facts_about(self, name: str) -> list[tuple[Term, Term]]:
         found = []

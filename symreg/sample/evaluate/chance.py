@@ -39,7 +39,7 @@ class Source(Protocol):
         """Some possible results, and whether they are all."""
 
 
-class _Unsettled(Exception):
+class Unsettled(Exception):
     """A source was read whose result has not been chosen yet."""
 
     def __init__(self, key: Hashable, source: Source) -> None:
@@ -86,7 +86,7 @@ class Outcome(Scope):
             self.sources[key] = source
             return self.level.variable((key, row))
         if key not in self.results:
-            raise _Unsettled(key, source)
+            raise Unsettled(key, source)
         return source.value(self.results[key], row)
 
     def stand_in(self, scope: Scope, term: Term) -> Number | None:
@@ -98,8 +98,8 @@ class Outcome(Scope):
         function = _Function(scope, term)
         try:
             function.value({})
-        except _Unsettled as first:
-            with suppress(_Unsettled, Undefined):
+        except Unsettled as first:
+            with suppress(Unsettled, Undefined):
                 function.value({first.key: first.source.results()[0][0]})
                 return self.read(first.key, first.source, function)
         return None
@@ -122,7 +122,7 @@ class Outcome(Scope):
         def product(result: Number) -> Vector:
             try:
                 values = [x.value({key: result}) for x in functions]
-            except _Unsettled:
+            except Unsettled:
                 raise NotPolynomial("a function of several sources") from None
             return [prod([*values, *(source.value(result, x) for x in rows if x not in functions)])]
 
@@ -148,7 +148,7 @@ def expected(scope: Scope, function: Callable[[Scope], Vector]) -> Vector:
     def average(results: dict[Hashable, Number]) -> Vector:
         try:
             return function(Outcome(scope, results))
-        except _Unsettled as unsettled:
+        except Unsettled as unsettled:
             key, source = unsettled.key, unsettled.source
         return source.average(scope, lambda result: average({**results, key: result}))
 
@@ -164,7 +164,7 @@ def outcomes(scope: Scope, statement: Term) -> tuple[list[Scope], bool]:
         outcome: Scope = Outcome(scope, results)
         try:
             fails = outcome.value(statement) is Truth.NO
-        except _Unsettled as unsettled:
+        except Unsettled as unsettled:
             key, source = unsettled.key, unsettled.source
             possible, all_of_them = source.results(scope.point.plain_outcomes)
             complete &= all_of_them
